@@ -1,0 +1,91 @@
+"""A change as values. Text is decoded and holds no surrogates; lines end at LF and nowhere else."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+SYMLINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
+
+
+class Line(NamedTuple):
+    """`old` and `new` are its numbers; on the side that lacks the line, the number of the next line there."""
+
+    sign: str  # "+", "-" or " "
+    old: int
+    new: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    old_start: int  # the number of the next line on that side, also where the hunk has none there
+    new_start: int
+    # Each line with its sign, joined by LF, without no-newline markers. One string keeps a large diff small.
+    body: str
+    heading: str = ""
+
+    def lines(self) -> Iterator[Line]:
+        old, new = self.old_start, self.new_start
+        for raw in self.body.split("\n"):
+            sign = raw[0]
+            yield Line(sign, old, new, raw[1:])
+            old += sign != "+"
+            new += sign != "-"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileChange:
+    path: str
+    old_path: str | None = None  # for a rename or a copy
+    kind: Literal["added", "modified", "deleted", "renamed", "copied"] = "modified"
+    hunks: tuple[Hunk, ...] = ()
+    added: int = 0
+    removed: int = 0
+    binary: bool = False
+    old_mode: str | None = None
+    new_mode: str | None = None
+
+    def lines(self) -> Iterator[Line]:
+        for hunk in self.hunks:
+            yield from hunk.lines()
+
+    def digest(self) -> str:
+        """Names what the change does to this file. A rebase that only moves the lines keeps it."""
+        edits = "\n".join(line.sign + line.text for line in self.lines() if line.sign != " ")
+        return hashlib.sha256(edits.encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    files: tuple[FileChange, ...]
+    label: str = ""  # for people: "uncommitted work against main", "fix.patch"
+    base: str | None = None  # commit ids, where the source has them
+    head: str | None = None
+    untracked: tuple[str, ...] = ()
+
+
+class Match(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+class Tree(Protocol):
+    """The regular files of one version of a repository. Symlinks are never followed."""
+
+    def paths(self) -> Sequence[str]: ...
+
+    def read(self, path: str) -> str | None:
+        """The decoded text, or None for a file that is absent, binary or too large."""
+
+    def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
+        """The lines that hold any of the whole words, in files whose names end in any of the suffixes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    change: Change
+    head: Tree  # the code after the change: untrusted
+    trusted: Tree  # where config, prompts, conventions and .gitattributes come from

@@ -1,0 +1,1 @@
+"""What a reviewer needs beyond the diff: surrounding code, frameworks and conventions."""

@@ -1,0 +1,1 @@
+"""Asking the models: dispatch, retries, budget, cache, reply checking and the validator."""

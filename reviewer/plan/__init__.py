@@ -1,0 +1,1 @@
+"""What is sent to the models: file selection, redaction, chunks and prompts."""

@@ -1,0 +1,66 @@
+"""What is sent to a model, as values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from reviewer.change.model import FileChange
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A file's diff, or a part of it where the whole is too large."""
+
+    file: FileChange  # with the hunks of this piece only
+    text: str  # its numbered listing
+    size: int  # bytes of `text`
+
+
+@dataclass(frozen=True)
+class Chunk:
+    pieces: tuple[Piece, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(piece.size for piece in self.pieces)
+
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(piece.file.path for piece in self.pieces))
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Consecutive lines of the code after the change, already redacted."""
+
+    path: str
+    start: int
+    lines: tuple[str, ...]
+    why: str  # "encloses the change", "defines parse_order", "calls total"
+
+    @property
+    def text(self) -> str:
+        numbered = "".join(f"{number}  {line}\n" for number, line in enumerate(self.lines, self.start))
+        return f"=== {printable(self.path)} ({self.why})\n{numbered}"
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    stable: tuple[str, ...]  # system blocks, identical across chunks and pull requests, for the vendor's cache
+    body: str
+    schema_name: str
+    schema: Mapping[str, Any]  # JSON Schema of the reply, in the subset that all vendors take
+
+    @property
+    def size(self) -> int:
+        return sum(len(block.encode()) for block in (*self.stable, self.body))
+
+
+def printable(path: str) -> str:
+    """A path that stays on its line of a listing."""
+    return path if path.isprintable() else path.encode("unicode_escape").decode()
