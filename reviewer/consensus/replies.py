@@ -6,6 +6,8 @@ from typing import Literal
 from reviewer.consensus.findings import Claim
 from reviewer.terms import Lens, Verdict
 
+ANALYSIS_FIELDS = ("role", "changes", "data_flow", "design_decisions", "side_effects")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FileAnalysis:
@@ -31,6 +33,7 @@ class Reply:
     verdict: Verdict | None = None
     verdict_reason: str = ""
     file_analyses: tuple[FileAnalysis, ...] = ()
+    spec_without_whole_change: bool = False  # so it cannot know that a criterion is met nowhere
 
 
 @dataclass(frozen=True, slots=True)
