@@ -1,0 +1,66 @@
+"""The outcome in a few words, and in the one line of a commit status."""
+
+import re
+
+from reviewer.report import outline, wording
+from reviewer.report.escape import one_line
+from reviewer.report.model import Report
+
+STATUS_LENGTH = 140
+_SETUP_FAULT = re.compile(r"key|unknown.model|no such model|retired|not (?:exist|found)|quota", re.IGNORECASE)
+
+
+def headline(report: Report) -> str:
+    if report.outcome == "incomplete" and (report.green or outline.nobody_answered(report)):
+        return "Incomplete, not reviewed"
+    return report.outcome.capitalize()
+
+
+def status_line(report: Report) -> str:
+    """At most 140 characters, none of four bytes: GitHub refuses a status with more."""
+    if report.outcome == "bypassed" and report.bypass:
+        line = f"{wording.bypass(report.bypass)}: {report.bypass.reason}"
+    else:
+        start = f"{headline(report)}: "
+        line = start + _share(_facts(report), STATUS_LENGTH - len(start))
+    return wording.clip(_plain(line), STATUS_LENGTH)
+
+
+def _facts(report: Report) -> list[str]:
+    failures = _failures(report)
+    if report.outcome == "incomplete":
+        gaps = sorted(report.gate.gaps, key=lambda gap: gap.outage)
+        return failures or [gaps[0].text if gaps else report.gate.reason]
+    if report.outcome == "pass":
+        judgments = sum(finding.needs_judgment for finding in report.findings)
+        counts = {"{} to judge": judgments, "{} of lower priority": len(report.standing) - judgments}
+        found = [text.format(wording.plural(count, "finding")) for text, count in counts.items() if count]
+        return [wording.coverage(report), *found, *failures]
+    blocking = [finding for finding in report.findings if finding.blocking]
+    if not blocking:
+        return [report.gate.reason, *failures]
+    more = f"{len(blocking):,} findings, worst " if len(blocking) > 1 else ""
+    return [f"{more}{blocking[0].priority} {wording.title(blocking[0])}", *failures]
+
+
+def _failures(report: Report) -> list[str]:
+    """Two at most, so that each stays readable; first what no retry will mend."""
+    names: dict[str, list[str]] = {}
+    for reviewer in report.reviewers:
+        if reviewer.status != "ok":
+            names.setdefault(reviewer.reason or wording.verdict(reviewer), []).append(reviewer.name)
+    reasons = [reason for reason in names if _SETUP_FAULT.search(reason)] or list(names)
+    return [f"{wording.clip(', '.join(names[reason]), 24)}: {reason}" for reason in reasons[:2]]
+
+
+def _share(facts: list[str], room: int) -> str:
+    """Cuts the longest facts until all fit."""
+    facts = [_plain(fact).rstrip(".") for fact in facts]
+    length = room
+    while len(line := "; ".join(wording.clip(fact, length) for fact in facts)) > room:
+        length -= 1
+    return line
+
+
+def _plain(text: str) -> str:
+    return one_line(re.sub(r"[`\U00010000-\U0010ffff]", "", text))

@@ -1,0 +1,85 @@
+"""What a reader is told first, and under which heading each finding goes."""
+
+import math
+from dataclasses import dataclass
+
+from reviewer.consensus.findings import Finding
+from reviewer.report.model import Report
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    heading: str
+    findings: tuple[Finding, ...]
+
+
+def urgent_groups(report: Report) -> list[Group]:
+    standing = report.standing
+    return _present(
+        Group("Blocking", tuple(finding for finding in standing if finding.blocking)),
+        Group("Needs a person's judgment", tuple(finding for finding in standing if finding.needs_judgment)),
+    )
+
+
+def other_groups(report: Report) -> list[Group]:
+    def having(status: str) -> tuple[Finding, ...]:
+        return tuple(finding for finding in report.findings if finding.status == status)
+
+    lesser = tuple(finding for finding in report.standing if not (finding.blocking or finding.needs_judgment))
+    return _present(
+        Group("Lesser findings", lesser),
+        Group("Refuted by the validator", having("refuted")),
+        Group("Dismissed", having("dismissed")),
+        Group("Outside this change", having("outside_change")),
+    )
+
+
+def is_clean(report: Report) -> bool:
+    return (
+        report.outcome == "pass"
+        and all(finding.status == "refuted" for finding in report.findings)
+        and all(reviewer.status == "ok" and reviewer.verdict in {"yes", None} for reviewer in report.reviewers)
+    )
+
+
+def has_reviewers(report: Report) -> bool:
+    """With nothing to review, nobody was asked."""
+    return bool(report.reviewers) and any(file.status != "skipped" for file in report.files)
+
+
+def nobody_answered(report: Report) -> bool:
+    return bool(report.reviewers) and all(reviewer.status == "unavailable" for reviewer in report.reviewers)
+
+
+def reasons_to_block(report: Report) -> list[str]:
+    """Those that the gate's one-sentence reason does not already give."""
+    return _beyond_reason(report, [block.text for block in report.gate.blocks])
+
+
+def gaps(report: Report) -> list[str]:
+    return _beyond_reason(report, [gap.text for gap in report.gate.gaps])
+
+
+def warnings(report: Report) -> list[str]:
+    said = {gap.text for gap in report.gate.gaps}
+    return _beyond_reason(report, [text for text in report.warnings if text not in said])
+
+
+def advice(report: Report) -> str:
+    """What to do about a review that models began and did not finish."""
+    if (needed := report.usage.cost_to_finish_usd) is not None:
+        return f"To finish, retry with `max_cost_usd` of {math.ceil(round(needed * 100, 6)) / 100:.2f} or more."
+    if not report.gate.gaps or all(reviewer.status == "ok" for reviewer in report.reviewers):
+        return ""
+    step = (
+        "Retry the review in a while." if all(gap.outage for gap in report.gate.gaps) else "Mend the cause, then retry."
+    )
+    return f"This is no verdict on the code. {step}" if report.gate.outcome == "incomplete" else step
+
+
+def _beyond_reason(report: Report, sentences: list[str]) -> list[str]:
+    return [text for text in dict.fromkeys(sentences) if text.rstrip(".") not in report.gate.reason]
+
+
+def _present(*groups: Group) -> list[Group]:
+    return [group for group in groups if group.findings]

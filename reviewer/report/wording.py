@@ -1,0 +1,160 @@
+"""The phrases that the formats share. They hold untrusted text, which each format escapes in its own way."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from reviewer.consensus.findings import Finding, Waiver
+from reviewer.consensus.replies import ReviewerResult
+from reviewer.report.model import Report, Usage
+
+VERDICTS = {"yes": "ready to merge", "with_fixes": "merge with fixes", "no": "do not merge", None: "no verdict"}
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: max(length - 1, 0)].rstrip() + "…"
+
+
+def title(finding: Finding) -> str:
+    return finding.title.strip() or clip(finding.description.strip(), 100) or "Untitled"
+
+
+def place(finding: Finding) -> str:
+    """Empty for a finding about the change as a whole."""
+    if not finding.path or not finding.line:
+        return finding.path or ""
+    end = f"-{last}" if (last := last_line(finding)) else ""
+    return f"{finding.path}:{finding.line}{end}"
+
+
+def last_line(finding: Finding) -> int | None:
+    """None unless the finding spans several lines."""
+    return finding.end_line if finding.line and finding.end_line and finding.end_line > finding.line else None
+
+
+def agreement(finding: Finding) -> str:
+    groups = {
+        f"{finding.agreement}/{finding.dispatched}": finding.reviewers,
+        "did not identify": finding.did_not_identify,
+        "unavailable": finding.unavailable,
+    }
+    return "; ".join(f"{label}: {', '.join(names)}" for label, names in groups.items() if names)
+
+
+def marks(finding: Finding) -> list[str]:
+    """A word or two each, to follow the agreement."""
+    ruling = finding.ruling.ruling if finding.ruling else None
+    words = {
+        "confirmed by the validator": ruling == "confirmed",
+        "not validated": ruling == "unavailable",
+        "disputed": finding.disputed,
+        "carried over": finding.carried,
+    }
+    return [word for word, applies in words.items() if applies]
+
+
+def caveats(finding: Finding) -> list[str]:
+    """Why a finding does not count, or counts all the same."""
+    sentences = []
+    if finding.ruling and finding.ruling.ruling == "refuted":
+        verb = "Disputed" if finding.disputed else "Refuted"
+        sentences.append(f"{verb} by {validator(finding)}: {finding.ruling.reason}")
+    if finding.dismissal:
+        waiver = finding.dismissal
+        sentences.append(f"Dismissed by {waiver.who} on {moment(waiver.at)}: {waiver.reason}")
+    elif finding.carried:
+        sentences.append("Carried over: it blocked an earlier review, and its file has not changed since.")
+    return sentences
+
+
+def explanation(finding: Finding) -> str:
+    fix = f"Fix: {finding.remediation}" if finding.remediation else ""
+    return "\n\n".join(filter(None, [finding.description, fix]))
+
+
+def validator(finding: Finding) -> str:
+    name = finding.ruling.validator if finding.ruling else None
+    return f"the validator ({name})" if name else "the validator"
+
+
+def dismissal_command(finding: Finding, template: str) -> str:
+    return template.replace("{id}", finding.id)
+
+
+def moment(iso: str) -> str:
+    try:
+        time = datetime.fromisoformat(iso)
+        return f"{time.astimezone(UTC) if time.tzinfo else time:%Y-%m-%d %H:%M} UTC"
+    except (ValueError, OverflowError):
+        return iso
+
+
+def bypass(waiver: Waiver) -> str:
+    return f"Bypassed by {waiver.who}" + (f" until {moment(waiver.until)}" if waiver.until else "")
+
+
+def verdict(reviewer: ReviewerResult) -> str:
+    if reviewer.status == "unavailable":
+        return "unavailable"
+    return VERDICTS[reviewer.verdict] + (" (answered in part)" if reviewer.status == "partial" else "")
+
+
+def verdict_reason(reviewer: ReviewerResult) -> str:
+    return " · ".join(filter(None, [reviewer.reason, reviewer.verdict_reason]))
+
+
+def answered(report: Report) -> str:
+    count = sum(reviewer.status == "ok" for reviewer in report.reviewers)
+    return f"{count}/{plural(len(report.reviewers), 'reviewer')} answered"
+
+
+def coverage(report: Report) -> str:
+    counts = Counter(file.status for file in report.files)
+    unread = counts["failed"] + counts["planned"]
+    text = f"{counts['reviewed']} reviewed, {counts['skipped']} skipped"
+    return f"{text}, {unread} not reviewed" if unread else text
+
+
+def score(report: Report) -> str:
+    """Empty where there is nothing to score: a zero would read as a clean bill."""
+    if report.score is None or not report.standing:
+        return ""
+    protection = ", raised by minority protection" if report.score.minority_protection else ""
+    # Rounded down, so that 6.999 does not show as the 7 that it did not reach.
+    return f"Consensus Score {int(report.score.value * 100 + 1e-6) / 100:g} ({report.score.tier}{protection})"
+
+
+def funnel(report: Report) -> str:
+    counts = report.counts
+    if not counts.raised:
+        return ""
+    return f"{counts.raised} raised, {counts.merged} after merging, {counts.confirmed} confirmed, {counts.filtered} filtered"
+
+
+def history(report: Report) -> str:
+    """Empty unless some finding dates from an earlier review."""
+    if not report.gone and all(finding.recurrence == "new" for finding in report.findings):
+        return ""
+    new = sum(finding.recurrence == "new" for finding in report.standing)
+    return f"Since the last review: {new} new, {len(report.standing) - new} still open, {len(report.gone)} gone"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return "under $0.01" if 0 < amount < 0.01 else f"${amount:,.2f}"
+
+
+def cost(usage: Usage) -> str:
+    """Empty if no model was asked, now or on an earlier push."""
+    if not (usage.calls or usage.cache_hits or usage.pull_request_cost_usd):
+        return ""
+    parts = [f"{dollars(usage.cost_usd)} for {plural(usage.calls, 'call')}"]
+    if usage.cache_hits:
+        parts.append(plural(usage.cache_hits, "cache hit"))
+    if usage.pull_request_cost_usd is not None:
+        parts.append(f"{dollars(usage.pull_request_cost_usd)} over all pushes")
+    return "Cost: " + ", ".join(parts)
