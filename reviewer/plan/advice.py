@@ -1,0 +1,93 @@
+"""The guidance that depends on a prompt's own paths: notes, conventions and frameworks."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from reviewer.config.patterns import matcher
+from reviewer.config.settings import Note
+from reviewer.context.frameworks import FRAMEWORKS
+from reviewer.context.guidance import Guidance
+from reviewer.plan.blocks import GAP, Block, builtin, fenced, foreign, join, measure, prose, section, shorten
+from reviewer.plan.model import printable
+
+MAX_LOCAL_BYTES = 20_000
+INSTRUCTIONS_HEADING = prose("## The project's instructions")
+PATTERNS_HEADING = prose("## The project's false-positive patterns")
+
+
+def _local(instructions: Sequence[str], patterns: Sequence[str], conventions: Sequence[str]) -> Block:
+    return join(
+        section(INSTRUCTIONS_HEADING, *map(foreign, instructions)),
+        section(PATTERNS_HEADING, *map(foreign, patterns)),
+        section(builtin("conventions"), fenced("conventions", GAP.join(filter(None, conventions)))),
+    )
+
+
+def everywhere(notes: Sequence[Note]) -> list[str]:
+    return [f"- {note.text}" for note in notes if not note.paths]
+
+
+class ScopedNotes:
+    """The notes that name paths."""
+
+    def __init__(self, notes: Sequence[Note]) -> None:
+        self._notes = [(matcher(n.paths), f"- In {', '.join(n.paths)}: {n.text}") for n in notes if n.paths]
+        self.size = sum(measure(text) for _, text in self._notes)
+
+    def on(self, paths: Collection[str]) -> list[str]:
+        return [text for applies, text in self._notes if any(map(applies, paths))]
+
+
+class Advice:
+    def __init__(self, guidance: Guidance) -> None:
+        self._guidance = guidance
+        self._instructions = ScopedNotes(guidance.instructions)
+        self.patterns = ScopedNotes(guidance.false_positives)
+        self._frame = _local(["x"], ["x"], ["x"]).tokens
+        # Known before any changed path is, so a prompt's layout may depend on it.
+        self.usual_tokens = self._frame + min(
+            MAX_LOCAL_BYTES, self._instructions.size + self.patterns.size + sum(map(measure, self._conventions([""])))
+        )
+
+    def local(self, paths: Collection[str], max_tokens: int) -> Block:
+        """The project's notes and conventions for these paths."""
+        groups = self._groups(paths)
+        kept = iter(shorten([text for group in groups for text in group], self._room(max_tokens)))
+        return _local(*([next(kept) for _ in group] for group in groups))
+
+    def warnings(self, max_tokens: int) -> tuple[str, ...]:
+        size = sum(measure(text) for group in self._groups(self._guidance.frameworks.keys()) for text in group)
+        if size <= (room := self._room(max_tokens)):
+            return ()
+        return (
+            f"The conventions and notes for the changed paths are {size:,} bytes, and a call has room for {room:,}. "
+            "Where more applies to one chunk, the longest are cut.",
+        )
+
+    def frameworks(self, paths: Collection[str], max_tokens: int, *, practices: bool) -> Block:
+        """As many as fit, those of the most files first."""
+        files = Counter(name for path in paths for name in self._guidance.frameworks.get(path, ()))
+        kept = {}
+        for name in sorted(filter(files.__contains__, FRAMEWORKS), key=lambda name: -files[name]):
+            lines = [f"## {FRAMEWORKS[name]}"]
+            if practices:
+                lines.append(builtin(f"frameworks/{name}/PRACTICES").text)
+            lines += ["False-positive patterns:", builtin(f"frameworks/{name}/FALSE_POSITIVES").text]
+            block = prose("\n".join(lines))
+            if block.tokens <= max_tokens:
+                kept[name] = block
+                max_tokens -= block.tokens
+        return join(*(kept[name] for name in FRAMEWORKS if name in kept))
+
+    def _room(self, max_tokens: int) -> int:
+        return max(0, min(MAX_LOCAL_BYTES, max_tokens - self._frame))
+
+    def _groups(self, paths: Collection[str]) -> tuple[list[str], ...]:
+        return self._instructions.on(paths), self.patterns.on(paths), self._conventions(paths)
+
+    def _conventions(self, paths: Collection[str]) -> list[str]:
+        return [
+            f"=== {printable(convention.folder)}{convention.name}\n{convention.text}"
+            for convention in self._guidance.conventions
+            if any(path.startswith(convention.folder) for path in paths)
+        ]

@@ -1,0 +1,194 @@
+"""Assembles prompts that fit the smallest window on the panel.
+
+A window is shared out before any changed path is looked at. So a chunk's prompt depends on nothing but the chunk,
+and a push neither moves the chunks' size nor spoils a cache.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from reviewer.config.reviewers import Reviewer
+from reviewer.consensus.findings import Finding
+from reviewer.context.guidance import LENS_FOLDER, Guidance
+from reviewer.errors import InputError
+from reviewer.plan.advice import INSTRUCTIONS_HEADING, MAX_LOCAL_BYTES, PATTERNS_HEADING, Advice, everywhere
+from reviewer.plan.blocks import (
+    CODE_FRAME_TOKENS,
+    PROSE_BYTES_PER_TOKEN,
+    Block,
+    builtin,
+    code_within,
+    fenced,
+    foreign,
+    join,
+    prose,
+    schema_tokens,
+    section,
+    shorten,
+)
+from reviewer.plan.focus import focus
+from reviewer.plan.instructions import Instructions, instructions, project_bytes
+from reviewer.plan.model import Chunk, Excerpt, Prompt, printable
+from reviewer.plan.schemas import REVIEW_SCHEMA, RULING_SCHEMA
+from reviewer.providers.models import DEFAULT_MODELS, limits
+from reviewer.terms import LENSES, Lens
+
+MAX_INSTRUCTION_BYTES = 20_000
+FRAMEWORK_BYTES = 4_000  # of those, what the built-in knowledge must leave
+FOCUS_TOKENS = 900
+EXCERPT_BYTES = 16_000
+MAX_RULING_BYTES = 24_000
+MAX_CLAIM_BYTES = 6_000
+MESSAGE_TOKENS = 64  # what a vendor puts around the messages
+LEAST_FREE_TOKENS = 2_000  # of which a chunk gets the 1,000 bytes that the config allows as its least
+REVIEW_TASK = prose("Review the diff. Reply with the JSON object only.")
+RULING_TASK = prose("Rule on the claim. Reply with the JSON object only.")
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """How the window is shared out for one set of lenses."""
+
+    instructions: Instructions
+    room: int  # tokens for advice, focus and code together
+    advice_room: int  # of those, the most for advice and focus
+    warnings: tuple[str, ...]
+
+
+class Prompter:
+    def __init__(self, guidance: Guidance, reviewers: Sequence[Reviewer], max_bytes: int) -> None:
+        reviewers = reviewers or [Reviewer(name=p, provider=p, model=model) for p, model in DEFAULT_MODELS.items()]
+        self._guidance = guidance
+        self._advice = Advice(guidance)
+        self._smallest = min(reviewers, key=_input_tokens)
+        self._window = _input_tokens(self._smallest)
+        self._layouts: dict[frozenset[Lens], Layout] = {}
+        self._panel = [self._layout(lenses) for lenses in dict.fromkeys(frozenset(r.lenses) for r in reviewers)]
+
+        # A fifth of the room for code is kept for surrounding code.
+        self.chunk_bytes = min(max_bytes, *((layout.room - layout.advice_room) * 4 // 5 for layout in self._panel))
+        self.warnings = (
+            *dict.fromkeys(warning for layout in self._panel for warning in layout.warnings),
+            *self._advice.warnings(min(layout.advice_room for layout in self._panel)),
+        )
+        frame = join(builtin("ruling"), builtin("false_positives"), PATTERNS_HEADING, PATTERNS_HEADING, RULING_TASK)
+        free = self._window - join(frame, self._spec("ruling"), _claim("x")).tokens
+        free -= schema_tokens(RULING_SCHEMA) + CODE_FRAME_TOKENS
+        self._claim_room = min(MAX_CLAIM_BYTES, free // 4)
+        self._pattern_room = free // 4
+        self.ruling_bytes = min(MAX_RULING_BYTES, free // 2)
+        self._ruling_room = free - self._claim_room - self._pattern_room
+
+    def excerpt_bytes(self, chunk: Chunk) -> int:
+        """The room for surrounding code beside this chunk."""
+        left = min(layout.room - join(*self._advise(chunk, layout)).tokens for layout in self._panel) - chunk.size
+        return max(0, min(left, max(EXCERPT_BYTES, chunk.size // 4)))
+
+    def review(self, chunk: Chunk, lenses: Collection[Lens], excerpts: Sequence[Excerpt], *, partial: bool) -> Prompt:
+        """`partial` says that the chunk is not the whole change."""
+        layout = self._layout(frozenset(lenses))
+        frameworks, advice = self._advise(chunk, layout)
+        code = code_within(chunk, excerpts, layout.room - frameworks.tokens - advice.tokens)
+        body = join(self._spec("part" if partial else "whole"), advice, code, REVIEW_TASK)
+        stable = _texts(layout.instructions.rules, layout.instructions.patterns, frameworks)
+        return Prompt(stable, body.text, "review", REVIEW_SCHEMA)
+
+    def ruling(self, finding: Finding, chunk: Chunk, excerpts: Sequence[Excerpt]) -> Prompt:
+        """`chunk` is the diff near the finding. It and the excerpts share `ruling_bytes`."""
+        paths = [finding.path] if finding.path else chunk.paths
+        general = everywhere(self._guidance.false_positives)
+        room = min(self._pattern_room, MAX_INSTRUCTION_BYTES // 2)
+        stable = join(*map(foreign, shorten(general, room)))
+        scoped = join(*map(foreign, shorten(self._advice.patterns.on(paths), room - stable.tokens)))
+        frameworks = self._advice.frameworks(paths, room - stable.tokens - scoped.tokens, practices=False)
+        body = join(
+            self._spec("ruling"),
+            section(PATTERNS_HEADING, scoped),
+            code_within(chunk, excerpts, self._ruling_room),
+            _claim(_describe(finding, self._claim_room)),
+            RULING_TASK,
+        )
+        patterns = join(builtin("false_positives"), section(PATTERNS_HEADING, stable))
+        return Prompt(_texts(builtin("ruling"), patterns, frameworks), body.text, "ruling", RULING_SCHEMA)
+
+    def _advise(self, chunk: Chunk, layout: Layout) -> tuple[Block, Block]:
+        """The chunk's frameworks, and the rest of its advice. Where room is short the project's own words go first."""
+        advice = self._advice.local(chunk.paths, layout.advice_room)
+        emphasis = focus(chunk)
+        if advice.tokens + emphasis.tokens <= layout.advice_room:
+            advice = join(advice, emphasis)
+        unused = (MAX_INSTRUCTION_BYTES - layout.instructions.size) // PROSE_BYTES_PER_TOKEN
+        room = min(unused, layout.advice_room - advice.tokens)
+        return self._advice.frameworks(chunk.paths, room, practices=True), advice
+
+    def _spec(self, use: str) -> Block:
+        return section(builtin(f"spec/{use}"), fenced("spec", self._guidance.spec or ""))
+
+    def _layout(self, lenses: frozenset[Lens]) -> Layout:
+        if lenses not in self._layouts:
+            self._layouts[lenses] = self._share_out([lens for lens in LENSES if lens in lenses])
+        return self._layouts[lenses]
+
+    def _share_out(self, lenses: Sequence[Lens]) -> Layout:
+        spec = max(self._spec("whole").tokens, self._spec("part").tokens)
+        room = self._window - spec - schema_tokens(REVIEW_SCHEMA) - CODE_FRAME_TOKENS - REVIEW_TASK.tokens
+        bare = instructions(self._guidance, lenses, project_room=0, knowledge=False)
+        free = room - bare.tokens
+        if free < LEAST_FREE_TOKENS:
+            raise self._too_small(LEAST_FREE_TOKENS - free, spec)
+
+        # All that can be left out gets a third of what is free, at most.
+        optional = free // 3
+        headings = join(INSTRUCTIONS_HEADING, PATTERNS_HEADING)
+        project_room = min(MAX_INSTRUCTION_BYTES - bare.size - headings.size, optional - headings.tokens)
+        chosen = instructions(self._guidance, lenses, project_room=project_room, knowledge=True)
+        usual = self._advice.usual_tokens + FOCUS_TOKENS + FRAMEWORK_BYTES // PROSE_BYTES_PER_TOKEN
+        if chosen.size + FRAMEWORK_BYTES > MAX_INSTRUCTION_BYTES or chosen.tokens - bare.tokens + usual > optional:
+            chosen = instructions(self._guidance, lenses, project_room=project_room, knowledge=False)
+
+        warnings = []
+        if (size := project_bytes(self._guidance, lenses)) > project_room:
+            warnings.append(
+                f"The files in {LENS_FOLDER} and the config's notes without paths are {size:,} bytes, and a call has "
+                f"room for {project_room:,}, so the longest were cut. Shorten them, or give the notes paths."
+            )
+        most_advice = MAX_LOCAL_BYTES + FOCUS_TOKENS + MAX_INSTRUCTION_BYTES // PROSE_BYTES_PER_TOKEN
+        advice_room = min(most_advice, optional - (chosen.tokens - bare.tokens))
+        return Layout(chosen, room - chosen.tokens, advice_room, tuple(warnings))
+
+    def _too_small(self, lacking: int, spec_tokens: int) -> InputError:
+        limit = limits(self._smallest)
+        fix = "Raise its context_tokens, lower its max_output_tokens or use a model with a larger window."
+        window = (
+            f"the window of reviewer {self._smallest.name} "
+            f"({limit.context_tokens:,} tokens, {limit.max_output_tokens:,} of them kept for the reply)"
+        )
+        if lacking < len((self._guidance.spec or "").encode()):
+            return InputError(f"The spec is {lacking:,} bytes too long for {window}. Shorten the spec. Or: {fix}")
+        return InputError(f"The instructions and a diff need {lacking:,} more tokens than fit {window}. {fix}")
+
+
+def _input_tokens(reviewer: Reviewer) -> int:
+    limit = limits(reviewer)
+    return limit.context_tokens - limit.max_output_tokens - MESSAGE_TOKENS
+
+
+def _texts(*blocks: Block) -> tuple[str, ...]:
+    return tuple(block.text for block in blocks if block.text)
+
+
+def _claim(text: str) -> Block:
+    return section(prose("## Claim"), fenced("claim", text))
+
+
+def _describe(finding: Finding, max_bytes: int) -> str:
+    """Without who said it, how many agreed or how grave they thought it."""
+    lines = "-".join(str(number) for number in dict.fromkeys((finding.line, finding.end_line)) if number)
+    fields = {
+        "Place": ":".join(filter(None, (printable(finding.path), lines))) if finding.path else "the change as a whole",
+        "Title": finding.title,
+        "Description": finding.description,
+        "Impact": finding.impact,
+        "Quote": finding.quote,
+    }
+    return "\n".join(filter(None, shorten([f"{name}: {text}" for name, text in fields.items() if text], max_bytes)))
