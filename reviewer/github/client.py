@@ -1,0 +1,212 @@
+"""GitHub's REST and GraphQL APIs for one repository."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+
+from reviewer import __version__
+from reviewer.errors import InputError
+
+API_VERSION = "2022-11-28"
+REQUEST_SECONDS = 30.0
+PATIENCE_SECONDS = 600.0
+SECONDARY_LIMIT_SECONDS = 60.0
+RETRY_SECONDS = (0.5, 2.0, 8.0)
+
+
+class GitHubError(InputError):
+    """A request failed. `status` is None when no answer came."""
+
+    def __init__(self, message: str, status: int | None = None, *, rate_limited: bool = False) -> None:
+        super().__init__(message)
+        self.status = status
+        self.rate_limited = rate_limited
+
+    @property
+    def denied(self) -> bool:
+        """The token lacks a permission, so trying again is useless."""
+        return self.status == 403 and not self.rate_limited
+
+
+class Client:
+    """Paths are relative to the repository: `client.get("pulls/7")`.
+
+    Rate limits are waited out until `deadline`, a `time.monotonic()` value. `needs` is the line under a workflow's
+    `permissions:` that a request takes, and is named if GitHub denies it.
+    """
+
+    def __init__(
+        self,
+        repository: str,
+        token: str,
+        *,
+        api_url: str = "https://api.github.com",
+        graphql_url: str | None = None,
+        server_url: str = "https://github.com",
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self.repository = repository
+        self.token = token.strip()
+        if not (self.token.isascii() and self.token.isprintable()):
+            raise InputError("The GitHub token holds characters that no token has. Copy it again.")
+        self.api_url = api_url.rstrip("/")
+        self.graphql_url = graphql_url or self.api_url.removesuffix("/v3") + "/graphql"
+        self.server_url = server_url.rstrip("/")
+        self.deadline = time.monotonic() + PATIENCE_SECONDS
+        self._cutoff = float("inf")
+        self._sleep = sleep
+        self._session = requests.Session()
+        self._session.auth = self._authorise  # as a plain header, an entry in ~/.netrc would replace it
+        self._session.headers["User-Agent"] = f"consensus-review/{__version__}"
+        self._session.headers["X-GitHub-Api-Version"] = API_VERSION
+
+    @classmethod
+    def from_environ(cls, repository: str, environ: Mapping[str, str], token: str | None = None) -> "Client":
+        """Honours the addresses of GitHub Enterprise Server. Without `token`, reads GITHUB_TOKEN or GH_TOKEN."""
+        server = (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+        api = "https://api.github.com" if server == "https://github.com" else f"{server}/api/v3"
+        return cls(
+            repository,
+            token or environ.get("GITHUB_TOKEN") or environ.get("GH_TOKEN") or "",
+            api_url=environ.get("GITHUB_API_URL") or api,
+            graphql_url=environ.get("GITHUB_GRAPHQL_URL"),
+            server_url=server,
+        )
+
+    @property
+    def web_url(self) -> str:
+        return f"{self.server_url}/{self.repository}"
+
+    def finish_within(self, seconds: float) -> None:
+        """From now on nothing waits, and no request outlasts `seconds`."""
+        self._cutoff = min(self._cutoff, time.monotonic() + seconds)
+
+    def get(self, path: str, *, needs: str = "", **params: str | int) -> Any:
+        return self.request("GET", path, params=params, needs=needs)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, Any] | None = None,
+        *,
+        params: Mapping[str, str | int] | None = None,
+        needs: str = "",
+        repeatable: bool = False,
+    ) -> Any:
+        """The answer's JSON. A POST or PUT is sent again after a server error only if it is `repeatable`."""
+        repeatable = repeatable or method in ("GET", "PATCH")
+        return _json(self._send(method, self._url(path), body, params, needs, repeatable))
+
+    def raw(self, path: str, *, needs: str = "", **params: str | int) -> bytes:
+        """A file or blob of up to 100 MB."""
+        return self._send("GET", self._url(path), None, params, needs, True, "application/vnd.github.raw+json").content
+
+    def pages(self, path: str, *, needs: str = "", **params: str | int) -> Iterator[Any]:
+        """The items of a list, over all its pages."""
+        response = self._send("GET", self._url(path), None, {"per_page": 100, **params}, needs, True)
+        yield from _json(response)
+        while following := response.links.get("next", {}).get("url"):
+            if urlsplit(following)[:2] != urlsplit(self.api_url)[:2]:
+                raise GitHubError(f"The next page of {path} is on another server, which must not see the token.")
+            response = self._send("GET", following, None, None, needs, True)
+            yield from _json(response)
+
+    def graphql(self, query: str, *, needs: str = "", **variables: Any) -> Any:
+        """The answer's `data`. GraphQL reports errors with status 200; they are raised with their REST status."""
+        response = self._send("POST", self.graphql_url, {"query": query, "variables": variables}, None, needs, True)
+        answer = _json(response)
+        if errors := answer.get("errors"):
+            status = {"FORBIDDEN": 403, "INSUFFICIENT_SCOPES": 403, "NOT_FOUND": 404}.get(errors[0].get("type"), 422)
+            raise _refusal("a GraphQL request", status, str(errors[0].get("message")), needs)
+        return answer["data"]
+
+    def _url(self, path: str) -> str:
+        return f"{self.api_url}/repos/{self.repository}/{path}".rstrip("/")
+
+    def _authorise(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        if self.token:
+            request.headers["Authorization"] = f"Bearer {self.token}"
+        return request
+
+    def _send(
+        self,
+        method: str,
+        url: str,
+        body: Mapping[str, Any] | None,
+        params: Mapping[str, str | int] | None,
+        needs: str,
+        repeatable: bool,
+        accept: str = "application/vnd.github+json",
+    ) -> requests.Response:
+        what = f"{method} {urlsplit(url).path.removeprefix(urlsplit(self._url('')).path + '/')}"
+        retries = iter(RETRY_SECONDS if repeatable else ())
+        limited = 0
+        while True:
+            timeout = min(REQUEST_SECONDS, self._cutoff - time.monotonic())
+            if timeout <= 0:
+                raise GitHubError(f"No time was left for {what}.")
+            try:
+                response = self._session.request(
+                    method, url, json=body, params=params, headers={"Accept": accept}, timeout=timeout
+                )
+            except requests.RequestException as cause:
+                error = GitHubError(f"GitHub did not answer {what} ({type(cause).__name__}). Try again.")
+                wait = next(retries, None)
+            else:
+                if (wait := _rate_limit_seconds(response, limited)) is not None:
+                    limited += 1
+                    message = f"GitHub's rate limit stopped {what}. Try again in {wait / 60:.0f} min."
+                    error = GitHubError(message, response.status_code, rate_limited=True)
+                elif response.ok:
+                    return response
+                else:
+                    error = _refusal(what, response.status_code, _message(response), needs)
+                    wait = next(retries, None) if response.status_code >= 500 else None
+            if wait is None or time.monotonic() + wait > min(self.deadline, self._cutoff):
+                raise error
+            self._sleep(wait)
+
+
+def _rate_limit_seconds(response: requests.Response, earlier: int) -> float | None:
+    """How long GitHub wants us to wait, or None if the answer is not about a rate limit."""
+    headers = response.headers
+    spent = headers.get("x-ratelimit-remaining") == "0"
+    graphql_limit = spent and response.ok and response.content.startswith(b'{"errors"')
+    if response.status_code not in (403, 429) and not graphql_limit:
+        return None
+    if headers.get("retry-after", "").isdigit():
+        return max(float(headers["retry-after"]), 1.0)
+    if spent and headers.get("x-ratelimit-reset", "").isdigit():
+        return max(float(headers["x-ratelimit-reset"]) - time.time(), 0.0) + 1.0
+    if response.status_code == 429 or "rate limit" in response.text.lower():
+        return SECONDARY_LIMIT_SECONDS * 2.0**earlier
+    return None
+
+
+def _refusal(what: str, status: int, message: str, needs: str) -> GitHubError:
+    text = f"GitHub answered {what} with {status}: {message.rstrip('.')}."
+    if status == 403 and needs:
+        text = f"Add `{needs}` under `permissions:` in the workflow. {text}"
+    elif status == 401:
+        text += " Check the GitHub token."
+    return GitHubError(text, status)
+
+
+def _message(response: requests.Response) -> str:
+    try:
+        answer = response.json()
+        details = [e if isinstance(e, str) else e.get("message") or e.get("code") for e in answer.get("errors", ())]
+        return "; ".join(map(str, [answer["message"], *details]))[:300]
+    except (ValueError, KeyError, AttributeError, TypeError):
+        return response.reason or "no reason given"
+
+
+def _json(response: requests.Response) -> Any:
+    try:
+        return response.json() if response.content else None
+    except ValueError:
+        raise GitHubError("GitHub's answer is not JSON. Check GITHUB_API_URL and any proxy.") from None
