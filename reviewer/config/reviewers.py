@@ -1,10 +1,12 @@
 """One reviewer's settings."""
 
-from typing import Literal
+import re
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
-from reviewer.config.section import Section
+from reviewer.config.section import Section, SettingError
 from reviewer.terms import LENSES, Lens
 
 ProviderName = Literal["anthropic", "openai", "gemini", "openai-compatible"]
@@ -19,13 +21,21 @@ class Price(Section):
     """Dollars per million tokens read from the vendor's prompt cache. By default the input price."""
 
 
+def _default_model(settings: dict[str, Any]) -> str:
+    from reviewer.providers.models import DEFAULT_MODELS  # that module imports this one
+
+    return DEFAULT_MODELS.get(settings.get("provider", ""), "")
+
+
 class Reviewer(Section):
-    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$")
-    """What reports call this reviewer: letters, digits, dots, hyphens and underscores."""
     provider: ProviderName
     """Whose API to call."""
-    model: str = Field(min_length=1)
-    """The vendor's model id."""
+    name: str = Field(
+        default_factory=lambda settings: settings.get("provider", ""), pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$"
+    )
+    """What reports call this reviewer: letters, digits, dots, hyphens and underscores. By default the provider."""
+    model: str = Field(default_factory=_default_model, min_length=1)
+    """The vendor's model id. Required for `openai-compatible`; the other providers have a default."""
     lenses: tuple[Lens, ...] = Field(default=LENSES, min_length=1)
     """What this reviewer looks for."""
     base_url: str | None = None
@@ -42,3 +52,55 @@ class Reviewer(Section):
     """The longest that one call may take."""
     price: Price | None = None
     """Prices for a model that the built-in table lacks or has wrong."""
+
+    @field_validator("name")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name.lower() == "static":
+            raise ValueError("static is the built-in reviewer's name; choose another")
+        return name
+
+    @field_validator("lenses")
+    @classmethod
+    def _in_one_order(cls, lenses: tuple[Lens, ...]) -> tuple[Lens, ...]:
+        """Reviewers with the same lenses must get the same prompt, however the lenses were listed."""
+        return tuple(lens for lens in LENSES if lens in lenses)
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        try:
+            parts = urlsplit(url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or re.search(r"\s", url):
+            raise ValueError("must be an http or https address, such as http://localhost:11434/v1")
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("must hold no user, password or query; name the key's variable in api_key_env")
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _variable_and_no_key(cls, name: str | None) -> str | None:
+        if name is not None and (
+            not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*", name) or re.search(r"[^_]{24}", name)
+        ):
+            raise ValueError(
+                "must be the name of an environment variable, such as MY_API_KEY, with no $. "
+                "If you wrote the key itself here, revoke it"
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.provider == "openai-compatible":
+            if not self.base_url:
+                raise SettingError("openai-compatible needs it, such as http://localhost:11434/v1", "base_url")
+            if not self.model:
+                raise SettingError("openai-compatible needs it: the name that the server gives the model", "model")
+        if self.context_tokens and self.max_output_tokens and self.max_output_tokens >= self.context_tokens:
+            raise SettingError("must be less than context_tokens, or no room is left for code", "max_output_tokens")
+        return self

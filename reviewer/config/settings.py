@@ -1,14 +1,18 @@
 """The whole config."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
 from reviewer.config.github import GitHub
+from reviewer.config.patterns import check_pattern
 from reviewer.config.reviewers import Reviewer
-from reviewer.config.section import Section
+from reviewer.config.section import Section, SettingError
+from reviewer.terms import LENSES
 
 CONFIG_PATH = ".github/reviewer/config.yaml"
+
+Pattern = Annotated[str, AfterValidator(check_pattern)]
 
 
 class Validator(Section):
@@ -46,7 +50,7 @@ class Budget(Section):
 class Note(Section):
     text: str = Field(min_length=1)
     """What to tell the models."""
-    paths: tuple[str, ...] = ()
+    paths: tuple[Pattern, ...] = ()
     """Where it applies, as gitignore patterns. By default everywhere."""
 
 
@@ -57,10 +61,29 @@ class Config(Section):
     gate: Gate = Gate()
     chunk: Chunking = Chunking()
     budget: Budget = Budget()
-    exclude: tuple[str, ...] = ()
+    exclude: tuple[Pattern, ...] = ()
     """Gitignore patterns for files that no model sees. `!pattern` brings back a file that is skipped by default."""
     instructions: tuple[Note, ...] = ()
     """Extra instructions for the reviewers."""
     false_positives: tuple[Note, ...] = ()
     """Things that look like bugs in this project and are not."""
     github: GitHub = GitHub()
+
+    @model_validator(mode="after")
+    def _names_are_unique(self) -> Self:
+        seen = set()
+        for index, reviewer in enumerate(self.reviewers):
+            if reviewer.name.lower() in seen:
+                message = f"two reviewers are called {reviewer.name}; give each its own name"
+                raise SettingError(message, "reviewers", index, "name")
+            seen.add(reviewer.name.lower())
+        return self
+
+    @model_validator(mode="after")
+    def _quorum_can_be_met(self) -> Self:
+        for lens in LENSES:
+            count = sum(lens in reviewer.lenses for reviewer in self.reviewers)
+            if 0 < count < self.gate.quorum:
+                message = f"can never be met, since only {count} of the reviewers can apply the {lens} lens"
+                raise SettingError(f"{message}; lower it or add a reviewer", "gate", "quorum")
+        return self

@@ -1,0 +1,185 @@
+"""Finding secrets in text.
+
+A secret is one unbroken token, never a span of lines or anything with a bracket in it, so that replacing it cannot
+hide code. Every pattern starts with a literal, which `re` searches for many times faster than a class or a choice.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+def _token(prefix: str, rest: str) -> re.Pattern[str]:
+    """The prefix must start a word, or follow an escape such as the \\n in a string."""
+    return re.compile(rf"{prefix}(?:(?<!\w{prefix})|(?<=\\[nrt]{prefix})){rest}", re.ASCII)
+
+
+VENDOR_TOKENS = (
+    ("anthropic-key", _token("sk-ant-", r"[\w-]{20,}")),
+    ("openai-key", _token("sk-", r"(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|[A-Za-z0-9]{32,})")),
+    ("google-key", _token("AIza", r"[\w-]{30,}")),
+    ("google-key", _token("GOCSPX-", r"[\w-]{24,}")),
+    ("github-token", _token("gh", r"[pousr]_[A-Za-z0-9]{30}\w*")),
+    ("github-token", _token("github_pat_", r"\w{40,}")),
+    ("gitlab-token", _token("glpat-", r"[\w-]{20,}")),
+    ("aws-key", _token("A", r"[KS]IA[A-Z0-9]{16}\b")),
+    ("slack-token", _token("x", r"(?:ox[abeprs]|app)-\d[A-Za-z0-9-]{16,}")),
+    ("slack-webhook", re.compile(r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})")),
+    ("stripe-key", re.compile(r"k_(?<=\b[sr]k_)(?:live|test)_[A-Za-z0-9]{20,}")),
+    ("stripe-key", _token("whsec_", r"[A-Za-z0-9]{24,}")),
+    ("npm-token", _token("npm_", r"[A-Za-z0-9]{36,}")),
+    ("pypi-token", _token("pypi-AgE", r"[\w-]{50,}")),
+    ("huggingface-token", _token("hf_", r"[A-Za-z0-9]{34,}")),
+    ("jwt", _token("eyJ", r"[\w-]{8,500}+\.eyJ[\w-]{8,}+\.[\w-]{10,}")),
+)
+
+_URL_PASSWORD = re.compile(r"://([\w.%+-]{0,100}+):(?![$%])([\w.~!$&*+=%^#?:-]{3,200}+)@[\w\[]")
+_STOCK_PASSWORD = re.compile(r"(?i)(my|your|db)?[_-]?(pass(w(or)?d)?|pwd|secret|token)|changeme|example|test|[x*.]+")
+_BEARER = re.compile(r"B(?:earer|asic) ([\w+/~=-]{20,500}+)(?![.(])", re.ASCII)
+
+# Matched against lower-cased text: the rest of the name, an optional type, the operator and the value.
+_ASSIGNMENT = r"""[\w-]{0,40}+["'\]]{0,2}(?:[ ]?:[ ]?&?\w{1,12}(?=[ ]?=))?[ \t]{0,40}+(?::=|=>|[:=])[ \t]{0,40}+(?:
+    [bru]?["'`](?!\$)([\w+/=.~!@\#$%^&*?:-]{10,300}+)(?:["'`]|$)
+    | ([\w+/=-]{16,300}+)[ \t\r]*+$ )"""
+_KEY_KINDS = r"(?:api|app|access|account|auth|client|encryption|hmac|license|master|private|signing)[_-]?$"
+_SECRET_WORDS = tuple(
+    (word, re.compile(word + _ASSIGNMENT, re.VERBOSE | re.MULTILINE))
+    for word in ("secret", "passw", "passphrase", "pwd", "token", "credential", "key")
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+
+_ARMOUR = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----")
+_KEY_LINE = re.compile(r"(?:\\[nr])?+([A-Za-z0-9+/]{40,}+={0,2})")
+_LAST_KEY_LINE = re.compile(r"""(?:\\[nr]|[\s"',+#-])++([A-Za-z0-9+/]{2,39}+={0,2})(?:\\[nr]|[\s"',+#-])*+""")
+_KEY_LINE_GAP = 200  # room for indentation, string syntax and the headers of an encrypted key
+
+_ENV_VALUE = re.compile(
+    r"""^[-+ ]?[ \t]*+(?:\#[ ]?)?(?:export[ ]+)?([\w.]++)[ \t]*+=[ \t]*+(?!\$|["']\$)
+        (?: "((?:(?!\$\()[^"`\n])++)" | '([^'\n]++)' | ((?:(?!\$\(|&&)[^\s"'`;|\#])(?:(?!\$\(|&&)[^\s`;|])*+) )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_ENV_SECRET_NAME = re.compile(r"(?i)secret|pass(w|phrase|$)|pwd|token$|key$|credential")
+_ENV_SETTING = re.compile(r"(?i)true|false|yes|no|on|off|\d{1,5}|development|production|staging|test|debug|localhost")
+
+_ENV_FILE = re.compile(r"\.env(rc|\..+)?|.+\.env")
+_TEMPLATE = re.compile(r"\.(example|sample|template|dist|[cm]?[jt]s|py|rb)(\.env)?$")
+_KEY_FILE = re.compile(r".*\.(pem|key|p8|ppk)|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?")
+_CREDENTIAL_FILE = re.compile(
+    r"""[._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg) | kubeconfig | credentials
+      | \.?(secrets?|credentials|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml|ini|properties)
+      | .*\.(p12|pfx|jks|keystore|kdbx|tfvars|tfstate(\.backup)?)""",
+    re.VERBOSE,
+)
+
+
+def is_secret_file(path: str) -> bool:
+    name = _name(path)
+    return bool(_is_env_file(name) or _KEY_FILE.fullmatch(name) or _CREDENTIAL_FILE.fullmatch(name))
+
+
+def find_secrets(text: str, path: str = "") -> list[Secret]:
+    """Where two overlap, the one whose kind says more comes first."""
+    name = _name(path)
+    found = [*_private_keys(text, key_file=bool(_KEY_FILE.fullmatch(name))), *_tokens(text), *_assigned_secrets(text)]
+    if _is_env_file(name):
+        found += _env_values(text)
+    return found
+
+
+def merge_overlaps(secrets: Iterable[Secret]) -> list[Secret]:
+    """In the order of the text. A merged secret has the kind of its part that came first in `secrets`."""
+    merged: list[tuple[Secret, int]] = []
+    for rank, secret in sorted(enumerate(secrets), key=lambda entry: entry[1].start):
+        if merged and secret.start < merged[-1][0].end:
+            last, last_rank = merged.pop()
+            secret = Secret(last.start, max(last.end, secret.end), last.kind if last_rank < rank else secret.kind)
+            rank = min(rank, last_rank)
+        merged.append((secret, rank))
+    return [secret for secret, _ in merged]
+
+
+def looks_random(value: str) -> bool:
+    """Random text falls into pieces of two or three letters or digits; names and phrases into whole words."""
+    sample = value[:300]
+    pieces = _WORD.findall(sample)
+    return len(set(sample)) >= 8 and len(pieces) >= 5 and sum(map(len, pieces)) / len(pieces) < 3.2
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2].lower()
+
+
+def _is_env_file(name: str) -> bool:
+    return bool(_ENV_FILE.fullmatch(name)) and not _TEMPLATE.search(name)
+
+
+def _tokens(text: str) -> Iterator[Secret]:
+    for kind, pattern in VENDOR_TOKENS:
+        for match in pattern.finditer(text):
+            start, end = match.span(match.lastindex or 0)
+            yield Secret(start - text.startswith("k_", start), end, kind)  # Stripe's sk_ and rk_ share one search
+    for match in _URL_PASSWORD.finditer(text):
+        if match[2] != match[1] and not _STOCK_PASSWORD.fullmatch(match[2]):
+            yield Secret(*match.span(2), "url-password")
+    for match in _BEARER.finditer(text):
+        if looks_random(match[1]):
+            yield Secret(*match.span(1), "secret")
+
+
+def _assigned_secrets(text: str) -> Iterator[Secret]:
+    lowered = text.encode("ascii", "replace").decode().lower()  # str.lower() alone can change the length
+    for word, pattern in _SECRET_WORDS:
+        for match in pattern.finditer(lowered):
+            if word == "key" and not re.search(_KEY_KINDS, lowered[max(0, match.start() - 12) : match.start()]):
+                continue
+            start, end = match.span(match.lastindex or 0)
+            value = text[start:end]
+            if "://" not in value and value.isascii() and looks_random(value):
+                yield Secret(start, end, "secret")
+
+
+def _env_values(text: str) -> Iterator[Secret]:
+    for match in _ENV_VALUE.finditer(text):
+        value = match.lastindex or 0
+        if _ENV_SECRET_NAME.search(match[1]):
+            yield Secret(*match.span(value), "secret")
+        elif not _ENV_SETTING.fullmatch(match[value]):
+            yield Secret(*match.span(value), "env-value")
+
+
+def _private_keys(text: str, *, key_file: bool) -> Iterator[Secret]:
+    """A diff may show only the start or the end of a key, or in a key file only its middle."""
+    start, opened = 0, key_file
+    for armour in _ARMOUR.finditer(text):
+        private = "PRIVATE KEY" in armour[2]
+        closed = private and armour[1] == "END"
+        yield from _key_lines(text, start, armour.start(), opened=opened and (closed or start > 0), closed=closed)
+        start, opened = armour.end(), private and armour[1] == "BEGIN"
+    yield from _key_lines(text, start, len(text), opened=opened, closed=False)
+
+
+def _key_lines(text: str, start: int, end: int, *, opened: bool, closed: bool) -> Iterator[Secret]:
+    """The runs of base64 that follow each other closely from a BEGIN line, or up to an END line."""
+    if not (opened or closed):
+        return
+    chain: list[Secret] = []
+    reached = start
+    for match in _KEY_LINE.finditer(text, start, end):
+        if match.start() - reached > _KEY_LINE_GAP:
+            yield from chain if opened else ()
+            chain, opened = [], False
+        if looks_random(match[1]) or (chain and len(match[1]) >= 64) or match[1].startswith("MI"):
+            chain.append(Secret(*match.span(1), "private-key"))
+            reached = match.end()
+    if chain and closed and end - reached <= _KEY_LINE_GAP:
+        last = _LAST_KEY_LINE.fullmatch(text, reached, end)
+        if last and not re.fullmatch(r"[a-z/]+", last[1]):  # a plain word could be a command
+            chain.append(Secret(*last.span(1), "private-key"))
+        opened = True
+    yield from chain if opened else ()
