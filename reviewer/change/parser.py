@@ -1,0 +1,114 @@
+"""Unified diffs to values. What cannot be read in full is refused, never read in part."""
+
+import codecs
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from reviewer.change.encoding import decode_path, decode_wide
+from reviewer.change.limits import check_diff_size, check_file_count
+from reviewer.change.model import FileChange
+from reviewer.change.scanner import Scanner
+from reviewer.change.sections import Section, read_section
+from reviewer.change.series import combine
+from reviewer.errors import InputError
+
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*+[mK]")
+_COLOURED_HEADER = re.compile(rb"^(?:\x1b\[[0-9;]*+m)++(?:diff |--- |@@ -)", re.MULTILINE)
+_HTML = re.compile(rb"\s*+<(?:!doctype|html|head|body|\?xml|!--|div|pre)", re.IGNORECASE)
+_MESSAGE_START = re.compile(rb"(?:From|commit) [0-9a-f]{7}|From: |Subject: |# HG changeset")
+_STARTS_IN_A_HUNK = re.compile(rb"[\r\n]*+(?:[+\\]|-(?!--)| (?![^\n]*\|))")
+_HUNK_START = re.compile(rb"\s*+@@+ -\d")
+# Lines by which a tool says that a file changed without showing how.
+_UNSHOWN = (
+    (re.compile(rb"Only in .*: "), "Make the diff with `diff -ruN`."),
+    (re.compile(rb"(?:Files|Symbolic links) .* differ$|File .* while file |Cannot display: "), "Use `git diff`."),
+    (re.compile(rb"Submodule .* [0-9a-f]{7,64}\.\.\.?[0-9a-f]{7}"), "Make the diff with `--submodule=short`."),
+    (re.compile(rb"\* Unmerged path "), "Finish the merge first."),
+    (re.compile(rb"\*{15}$|\d+(?:,\d+)?[acd]\d+(?:,\d+)?$"), "Make the diff with `diff -u`."),
+)
+
+
+def parse_diff(data: bytes) -> tuple[FileChange, ...]:
+    """One FileChange for each path."""
+    return combine(parse_steps(data))
+
+
+def parse_steps(data: bytes) -> list[FileChange]:
+    """The diff's sections in order. A series of patches can have several for one path."""
+    check_diff_size(len(data))
+    data = _as_git_wrote_it(data)
+    if _HTML.match(data):
+        raise InputError("This is a web page, not a diff. Download the raw diff, and check that you are signed in.")
+    sections = _read_sections(data)
+    if not sections and data.strip():
+        raise InputError("This is not a unified diff: it names no changed file. Make one with `git diff` or `diff -u`.")
+    return _keep_apart(sections)
+
+
+def _as_git_wrote_it(data: bytes) -> bytes:
+    if (text := decode_wide(data)) is not None:
+        data = text.encode()
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError("The diff is UTF-16 that is cut off or damaged. Save it with `git diff --output=FILE`.")
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\x1b" in data and _COLOURED_HEADER.search(data):
+        data = _COLOUR.sub(b"", data)
+    return data if b"\n" in data else data.replace(b"\r", b"\n")
+
+
+def _read_sections(data: bytes) -> list[Section]:
+    scanner = Scanner(data)
+    sections: list[Section] = []
+    paths: set[str] = set()
+    in_message = False  # a commit's message, where any text may stand
+    after_hunk = _STARTS_IN_A_HUNK.match(data) is not None
+    while not scanner.at_end:
+        if section := read_section(scanner):
+            sections.append(section)
+            paths.add(section.file.path)
+            check_file_count(max(len(paths), len(sections) // 10))
+            in_message, after_hunk = False, True
+            continue
+        if _MESSAGE_START.match(scanner.line) or _at_signature(scanner):
+            in_message, after_hunk = True, False
+        _check_skippable(scanner, in_message, after_hunk)
+        scanner.advance()
+    return sections
+
+
+def _at_signature(scanner: Scanner) -> bool:
+    return scanner.line in (b"-- ", b"--") and not scanner.next_starts_with(b"+", b"-", b" ", b"@@", b"diff ", b"\\")
+
+
+def _check_skippable(scanner: Scanner, in_message: bool, after_hunk: bool) -> None:
+    line = scanner.line
+    if line.startswith((b"diff --cc ", b"diff --combined ", b"@@@ -")):
+        raise scanner.error(
+            "this is the combined diff of a merge", "Compare with one parent: `git diff COMMIT^ COMMIT`."
+        )
+    if line.startswith(b"@@ -") or (not in_message and _HUNK_START.match(line)):
+        raise scanner.error("a hunk belongs to no file")
+    if in_message:
+        return
+    if after_hunk and line.startswith((b"+", b"-")):
+        raise scanner.error("a changed line stands outside every hunk, so the diff is cut off or was edited")
+    if after_hunk and line.startswith(b"@"):
+        raise scanner.cut_off("in a hunk's header")
+    if after_hunk and line and b"diff --git ".startswith(line):
+        raise scanner.cut_off("in a file's header")
+    for pattern, fix in _UNSHOWN:
+        if pattern.match(line):
+            raise scanner.error("a change is not shown in the unified format", fix)
+
+
+def _keep_apart(sections: list[Section]) -> list[FileChange]:
+    """Where taking off the first directory would make one name of two, it stays on."""
+    spellings = defaultdict(set)
+    for section in sections:
+        if section.full_name:
+            spellings[section.file.path].add(section.full_name)
+    return [
+        replace(file, path=decode_path(full_name)) if full_name and len(spellings[file.path]) > 1 else file
+        for file, full_name in sections
+    ]

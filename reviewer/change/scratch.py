@@ -1,0 +1,35 @@
+"""A temporary bare repository that borrows another's objects and nothing else.
+
+git reads its settings and `.gitattributes` even when it compares two commits, and no flag turns them all off.
+Here there are none to read.
+"""
+
+import os
+import shutil
+import tempfile
+import weakref
+from pathlib import Path
+
+from reviewer.change.git import Git
+
+
+def scratch_repository(source: Git) -> Git:
+    """It is deleted when nothing refers to it any more, or at exit."""
+    directory = Path(tempfile.mkdtemp(prefix="reviewer-"))
+    scratch = Git(
+        directory,
+        {
+            "GIT_DIR": str(directory),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_COUNT": "0",
+            "GIT_CONFIG_PARAMETERS": "",
+            "GIT_ATTR_NOSYSTEM": "1",
+            "XDG_CONFIG_HOME": str(directory),  # the user's own attributes file is looked for there
+        },
+    )
+    weakref.finalize(scratch, shutil.rmtree, directory, ignore_errors=True)
+    object_format = source.text("rev-parse", "--show-object-format")
+    scratch.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+    (directory / "objects/info/alternates").write_bytes(bytes(source.path("--git-path", "objects")) + b"\n")
+    return scratch

@@ -1,0 +1,97 @@
+"""Finding whole words. Whether a line matches is decided here, the same for every kind of tree."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+
+from reviewer.change.encoding import decode_narrow, decode_path
+from reviewer.change.git import Git, GitError
+from reviewer.change.model import Match
+
+MAX_LINE_LENGTH = 2000  # longer lines are data or minified code
+_MAX_WORD_LENGTH = 200
+_PATTERN_BYTES = 16_000  # PCRE refuses a pattern that compiles to more than 64 KB
+_WORD = re.compile(r"\w+", re.ASCII)
+
+
+class Words:
+    def __init__(self, words: Collection[str]) -> None:
+        self.all = sorted({word for word in words if 0 < len(word) <= _MAX_WORD_LENGTH and word.isprintable()})
+        self._plain = {word for word in self.all if _WORD.fullmatch(word)}
+        others = [word for word in self.all if word not in self._plain]
+        self._others = re.compile(_pattern(others), re.ASCII) if others else None
+
+    def are_in(self, text: str) -> bool:
+        return not self._plain.isdisjoint(_WORD.findall(text)) or bool(self._others and self._others.search(text))
+
+    def match(self, line: str) -> bool:
+        return len(line) <= MAX_LINE_LENGTH and self.are_in(line)
+
+
+def scan(files: Iterable[tuple[str, str | None]], words: Words) -> Iterator[Match]:
+    for path, text in files:
+        if text and words.are_in(text):
+            yield from (Match(path, n, line) for n, line in enumerate(text.split("\n"), 1) if words.match(line))
+
+
+def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) -> set[Match]:
+    """The matches in a commit, or else in the files on disk that git does not ignore."""
+    if not suffixes:
+        return set()
+    where = [commit or "--untracked", "--", *("*" + re.sub(r"[*?[\\]", r"\\\g<0>", suffix) for suffix in suffixes)]
+    prefix = f"{commit}:".encode() if commit else b""
+    matches = set()
+    for batch in _batches(words.all):
+        for name, number, raw in _grep_lines(git, batch, where):
+            text = decode_narrow(raw).removeprefix("\ufeff")
+            if "\0" not in text and words.match(text):
+                matches.add(Match(decode_path(name.removeprefix(prefix)), int(number), text))
+    return matches
+
+
+def _grep_lines(git: Git, words: list[str], where: list[str]) -> Iterator[list[bytes]]:
+    try:
+        yield from _run_grep(git, ["-P", *where], _pattern(words))
+    except GitError:  # this git was built without PCRE; fixed strings find the same, but slowly
+        yield from _run_grep(git, ["-F", *where], "\n".join(words))
+
+
+def _run_grep(git: Git, args: list[str], patterns: str) -> Iterator[list[bytes]]:
+    # --text, because otherwise `.gitattributes` could take a file out of the search.
+    flags = ("-nz", "--text", "--no-color", "--no-column", "--no-full-name", "--no-recurse-submodules", "-f", "-")
+    try:
+        with git.output("grep", *flags, *args, stdin=patterns.encode()) as stream:
+            record = b""
+            for line in stream:
+                record += line
+                if b"\0" in record:  # a name can hold a newline
+                    yield record[:-1].split(b"\0", 2)
+                    record = b""
+    except GitError as error:
+        if error.status != 1:  # no match
+            raise
+
+
+def _batches(words: list[str]) -> Iterator[list[str]]:
+    start = size = 0
+    for end, word in enumerate(words, 1):
+        size += len(word.encode()) + 2
+        if size > _PATTERN_BYTES or end == len(words):
+            yield words[start:end]
+            start, size = end, 0
+
+
+def _pattern(words: list[str]) -> str:
+    return rf"(?<!\w){_trie(words)}(?!\w)"
+
+
+def _trie(words: list[str], depth: int = 3) -> str:
+    """Sorted words as an alternation that shares their first letters, so that few are tried at each place."""
+    if depth == 0 or len(words) == 1:
+        branches = [re.escape(word) for word in words]
+    else:
+        branches = [
+            re.escape(first) + _trie([word[1:] for word in group], depth - 1)
+            for first, group in groupby(words, key=lambda word: word[:1])
+        ]
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"

@@ -1,0 +1,66 @@
+"""The places that a change can come from, each read into a Snapshot."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from reviewer.change import refs
+from reviewer.change.compare import compare
+from reviewer.change.git import Git
+from reviewer.change.model import Change, FileChange, Snapshot
+from reviewer.change.parser import parse_steps
+from reviewer.change.patched import PatchedTree
+from reviewer.change.scratch import scratch_repository
+from reviewer.change.series import combine
+from reviewer.change.trees import DirectoryTree, GitTree
+from reviewer.change.worktree import capture
+
+
+def from_commits(git: Git, *, merge_base: str, head: str, trusted: str, label: str) -> Snapshot:
+    """Needs those three commits and no history."""
+    merge_base, head, trusted = (refs.resolve(git, ref) for ref in (merge_base, head, trusted))
+    files = compare(git, scratch_repository(git), merge_base, head)
+    change = Change(files=files, label=label, base=merge_base, head=head)
+    return Snapshot(change, head=GitTree(git, head), trusted=GitTree(git, trusted))
+
+
+def from_refs(git: Git, base: str, head: str) -> Snapshot:
+    """What `head` has done since it parted from `base`, as in `git diff base...head`."""
+    base_id, head_id = refs.resolve(git, base), refs.resolve(git, head)
+    fork = refs.merge_base(git, base_id, head_id, f"{base} and {head}")
+    return from_commits(git, merge_base=fork, head=head_id, trusted=base_id, label=f"{head} against {base}")
+
+
+def from_worktree(git: Git, base: str | None) -> Snapshot:
+    """This branch with its staged and unstaged work, against `base` or else the default branch."""
+    scratch = scratch_repository(git)
+    commit = refs.find_commit(git, "HEAD")
+    if commit is None and base is None:
+        fork = None
+        start = scratch.text("mktree")
+        trusted, label = GitTree(scratch, start), "the work for a first commit"
+    else:
+        ref = refs.default_branch(git) if base is None else base
+        name = ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+        tip = refs.resolve(git, ref)
+        fork = start = refs.merge_base(git, tip, refs.resolve(git, "HEAD"), f"{name} and HEAD")
+        trusted, label = GitTree(git, tip), f"this branch and its uncommitted work against {name}"
+    work = capture(git, scratch)
+    files = {file.path: file for file in compare(git, scratch, start, work.tree)}
+    for path in work.concealed:
+        files[path] = replace(files.get(path, FileChange(path=path)), binary=True, hunks=(), added=0, removed=0)
+    is_committed = commit and not work.concealed and work.tree == git.text("rev-parse", f"{commit}^{{tree}}")
+    change = Change(
+        files=tuple(files.values()),
+        label=label,
+        base=fork,
+        head=commit if is_committed else None,
+        untracked=work.untracked,
+    )
+    return Snapshot(change, head=GitTree(scratch, work.tree), trusted=trusted)
+
+
+def from_patch(data: bytes, directory: Path, label: str) -> Snapshot:
+    steps = parse_steps(data)
+    files = combine(steps)
+    tree = DirectoryTree(directory)
+    return Snapshot(Change(files=files, label=label), head=PatchedTree(tree, steps, files), trusted=tree)

@@ -1,0 +1,116 @@
+"""The files of one version of a repository: in a commit, or in a directory."""
+
+import os
+import stat
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from reviewer.change.blobs import Blobs
+from reviewer.change.encoding import decode_path, decode_text, encode_path
+from reviewer.change.git import Git, GitError
+from reviewer.change.limits import MAX_FILE_BYTES
+from reviewer.change.model import Match
+from reviewer.change.search import Words, grep, scan
+
+MAX_LOOSE_ENTRIES = 5000
+_NOT_THE_PROJECT = ("node_modules", "__pycache__", "venv")
+
+
+class GitTree:
+    def __init__(self, git: Git, commit: str) -> None:
+        self._git = git
+        self._commit = commit
+        self._blobs = Blobs(git)
+
+    @cached_property
+    def _ids(self) -> dict[str, bytes]:
+        listing = self._git.run("ls-tree", "-rz", "--full-tree", "--end-of-options", self._commit)
+        entries = (entry.partition(b"\t") for entry in listing.split(b"\0") if entry.startswith(b"100"))
+        return {decode_path(name): about.rpartition(b" ")[2] for about, _, name in entries}
+
+    @cached_property
+    def _paths(self) -> tuple[str, ...]:
+        return tuple(sorted(self._ids))
+
+    def paths(self) -> Sequence[str]:
+        return self._paths
+
+    def read(self, path: str) -> str | None:
+        data = self._blobs.read(self._ids[path]) if path in self._ids else None
+        return None if data is None else decode_text(data)
+
+    def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
+        if not self._ids:
+            return []
+        return sorted(m for m in grep(self._git, self._commit, Words(words), suffixes) if m.path in self._ids)
+
+
+class DirectoryTree:
+    """In a repository, what git does not ignore. Elsewhere, a directory too large to be one project lists nothing."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+        self._git = Git(self._root)
+
+    @cached_property
+    def _known_to_git(self) -> frozenset[str] | None:
+        try:
+            if self._git.text("rev-parse", "--show-prefix") and self._git.ask("check-ignore", "."):
+                return None
+            listing = self._git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        except GitError:
+            return None
+        return frozenset(decode_path(name) for name in listing.split(b"\0") if name)
+
+    @cached_property
+    def _paths(self) -> tuple[str, ...]:
+        candidates = self._walk() if self._known_to_git is None else self._known_to_git
+        return tuple(sorted(path for path in candidates if self._locate(path)))
+
+    def paths(self) -> Sequence[str]:
+        return self._paths
+
+    def read(self, path: str) -> str | None:
+        if self._known_to_git is not None and path not in self._known_to_git:
+            return None
+        file = self._locate(path)
+        try:
+            return decode_text(file.read_bytes()) if file and file.stat().st_size <= MAX_FILE_BYTES else None
+        except OSError:
+            return None
+
+    def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
+        if self._known_to_git is None:
+            endings = tuple(suffixes)
+            return list(scan(((path, self.read(path)) for path in self._paths if path.endswith(endings)), Words(words)))
+        matches = grep(self._git, None, Words(words), suffixes)
+        readable = {path for path in {match.path for match in matches} if self._locate(path)}
+        return sorted(match for match in matches if match.path in readable)
+
+    def _locate(self, path: str) -> Path | None:
+        """The regular file of that name, if it is reached without a symlink and without leaving the directory."""
+        place = self._root
+        try:
+            for part in os.fsdecode(encode_path(path)).split("/"):
+                if part.lower() in ("", ".", "..", ".git") or (place / part).name != part:
+                    return None
+                place /= part
+                mode = place.lstat().st_mode
+                if stat.S_ISLNK(mode):
+                    return None
+        except (OSError, ValueError):
+            return None
+        return place if stat.S_ISREG(mode) else None
+
+    def _walk(self) -> list[str]:
+        found: list[str] = []
+        entries = 0
+        for parent, directories, files in os.walk(self._root):
+            entries += len(directories) + len(files)
+            if entries > MAX_LOOSE_ENTRIES:
+                return []
+            directories[:] = [d for d in directories if d == ".github" or (d[0] != "." and d not in _NOT_THE_PROJECT)]
+            prefix = Path(parent).relative_to(self._root)
+            found += (decode_path(os.fsencode((prefix / name).as_posix())) for name in files)
+        return found
