@@ -1,0 +1,73 @@
+"""One file of the head tree: its lines, and the definitions around any of them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+
+from reviewer.context.languages import language_of
+from reviewer.context.outline import Definition, Outline, read_outline
+
+LARGEST_PARSE = 500_000
+# What looks like the start of a top-level definition: a word in the first column after an empty line.
+_TOP_LEVEL = re.compile(r"\n\r?\n(?=[A-Za-z_@/#])")
+
+Outlines = dict[tuple[str, int, int], Outline]
+
+
+class Source:
+    def __init__(self, path: str, text: str, redact: Callable[[str], str], outlines: Outlines) -> None:
+        """`outlines` keeps what was parsed for longer than the text is kept."""
+        self.path = path
+        self.text = text
+        self.language = language_of(path)
+        self._redact = redact
+        self._outlines = outlines
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return _split(self.text)
+
+    @cached_property
+    def redacted_lines(self) -> list[str]:
+        # The whole file at once: a part of a key that spans lines is not known for what it is.
+        return _split(self._redact(self.text))
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def around(self, line: int) -> list[Definition]:
+        """The definitions that hold the line, outermost first."""
+        if self.language is None or self.language.grammar is None or not 0 < line <= len(self.lines):
+            return []
+        # Parsing is most of the cost, so only the top-level block is read, unless that turns out to be a wrong cut.
+        index = bisect_right(self._block_starts, line)
+        outline = self._outline(self._block_starts[index - 1], self._block_starts[index] - 1)
+        if not outline.clean and len(self.text) <= LARGEST_PARSE:
+            outline = self._outline(1, len(self.lines))
+        return [found for found in outline.definitions if found.start <= line <= found.end]
+
+    @cached_property
+    def _block_starts(self) -> list[int]:
+        starts, offset = [1], 0
+        for found in _TOP_LEVEL.finditer(self.text):
+            starts.append(starts[-1] + self.text.count("\n", offset, found.end()))
+            offset = found.end()
+        return [*starts, len(self.lines) + 1]
+
+    def _outline(self, first: int, last: int) -> Outline:
+        assert self.language
+        key = (self.path, first, last)
+        if key not in self._outlines:
+            text = "\n".join(self.lines[first - 1 : last]) + "\n"
+            small = len(text) <= LARGEST_PARSE
+            self._outlines[key] = read_outline(self.language, text, first) if small else Outline((), True)
+        return self._outlines[key]
+
+
+def indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _split(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
