@@ -1,55 +1,154 @@
 """Which claims are the same issue, within one review and from one review to the next."""
 
 import hashlib
-import itertools
-import math
-from collections.abc import Sequence
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
 
+from reviewer.consensus.candidates import candidates
 from reviewer.consensus.findings import Claim, Finding
-from reviewer.consensus.words import terms
+from reviewer.consensus.similarity import Profile, margin, margin_across_reviews, spot
+from reviewer.consensus.words import likeness
 
-SAME_ISSUE = 0.325
+# Words that fit another claim of the same reviewer as well describe the function, not the bug. This share of the
+# likeness to such a rival is taken off.
+RIVAL_DISCOUNT = 0.4
 
 
 def fingerprint(claim: Claim) -> str:
-    place = f"{claim.path or ''}:{(claim.line or 0) // 3}:{claim.category}"
-    return hashlib.sha256(place.encode(errors="replace")).hexdigest()
+    return hashlib.sha256("{}:{}:{}".format(*spot(claim)).encode(errors="replace")).hexdigest()
 
 
 def group(claims: Sequence[Claim]) -> list[tuple[Claim, ...]]:
-    """Every claim in exactly one group, the richest first, whatever the order of `claims`."""
-    ordered = sorted(claims, key=lambda claim: (-len(claim.description), repr(claim)))
-    words = [terms(f"{claim.title} {claim.description}") for claim in ordered]
-    links = []
-    for (i, a), (j, b) in itertools.combinations(enumerate(ordered), 2):
-        if a.reviewer != b.reviewer and a.path == b.path:
-            near = a.line is not None and b.line is not None and abs(a.line - b.line) <= 5
-            links.append((-_cosine(words[i], words[j]) - 0.2 * near, i, j))
-    home = [[i] for i in range(len(ordered))]
-    for score, i, j in sorted(links):
-        if -score >= SAME_ISSUE and {ordered[k].reviewer for k in home[i]}.isdisjoint(
-            ordered[k].reviewer for k in home[j]
-        ):
-            joined = sorted(home[i] + home[j])
-            for k in joined:
-                home[k] = joined
-    return [tuple(ordered[k] for k in members) for i, members in enumerate(home) if members[0] == i]
+    """Every claim in exactly one group, the richest first, whatever the order of `claims`.
+
+    Two claims of one reviewer share a group only if one repeats the other word for word at the same place. Each file
+    is settled on its own first, so what is said elsewhere can add to its groups but never rearrange them.
+    """
+    ordered = sorted(claims, key=_richest_first)
+    repeats: dict[Hashable, list[int]] = defaultdict(list)
+    for rank, claim in enumerate(ordered):
+        repeats[claim.reviewer, claim.path, claim.line, claim.title, claim.description].append(rank)
+    ranks = list(repeats.values())
+    distinct = [ordered[first] for first, *_ in ranks]
+
+    merger = _Merger(distinct)
+    for members in _by_path(claim.path for claim in distinct):
+        merger.join_within_file(members)
+    merger.join_across_files()
+    return [
+        tuple(ordered[rank] for rank in sorted(rank for i in members for rank in ranks[i]))
+        for members in merger.groups()
+    ]
 
 
 def match(earlier: Sequence[Finding], now: Sequence[Finding]) -> list[tuple[int, int]]:
-    """One-to-one index pairs that are the same issue in two reviews."""
-    links = sorted(
-        (-_cosine(terms(f"{a.title} {a.description}"), terms(f"{b.title} {b.description}")), i, j)
-        for i, a in enumerate(earlier)
-        for j, b in enumerate(now)
-        if a.path == b.path
-    )
+    """One-to-one index pairs that are the same issue in two reviews.
+
+    What a finding says now is compared with each wording that an earlier one had in the same file.
+    """
+    said = [
+        ("earlier", i, wording)
+        for i, finding in enumerate(earlier)
+        for wording in (finding, *(s for s in finding.sources if s.description != finding.description))
+    ] + [("now", j, finding) for j, finding in enumerate(now)]
+    links = []
+    for members in _by_path(wording.path for _, _, wording in said):
+        sides, indexes, wordings = zip(*(said[k] for k in members), strict=True)
+        profiles = [Profile(wording) for wording in wordings]
+        for a, b in candidates(profiles, sides):
+            if (score := margin_across_reviews(profiles[a], profiles[b])) >= 0:
+                i, j = indexes[a], indexes[b]
+                links.append((-score, _distance(wordings[a], wordings[b]), earlier[i].id, now[j].id, i, j))
     pairs: dict[int, int] = {}
-    for score, i, j in links:
-        if -score >= SAME_ISSUE and i not in pairs and j not in pairs.values():
+    taken = set()
+    for *_, i, j in sorted(links):
+        if i not in pairs and j not in taken:
             pairs[i] = j
+            taken.add(j)
     return sorted(pairs.items())
 
 
-def _cosine(a: frozenset[str], b: frozenset[str]) -> float:
-    return len(a & b) / math.sqrt(len(a) * len(b)) if a and b else 0.0
+class _Merger:
+    """Average linkage: joins the two best-matched groups, again and again, while their mean margin is not below 0."""
+
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        self._claims = claims
+        self._profiles = [Profile(claim) for claim in claims]
+        self._group_of: list[tuple[int, ...]] = [(i,) for i in range(len(claims))]
+
+    def groups(self) -> list[tuple[int, ...]]:
+        return sorted(set(self._group_of))
+
+    def join_within_file(self, members: Sequence[int]) -> None:
+        pairs = self._candidates(members)
+        alike = cache(self._likeness)
+        # For each claim and each other reviewer, that reviewer's two claims that are most like it.
+        closest: dict[tuple[int, str], list[tuple[float, int]]] = defaultdict(list)
+        for i, j in pairs:
+            for one, other in (i, j), (j, i):
+                best = closest[one, self._claims[other].reviewer]
+                best[:] = sorted([*best, (alike(i, j), other)])[-2:]
+
+        def rival(one: int, other: int) -> float:
+            return max((value for value, k in closest[one, self._claims[other].reviewer] if k != other), default=0)
+
+        def score(i: int, j: int) -> float:
+            distinctive = max(0, alike(i, j) - RIVAL_DISCOUNT * (rival(i, j) + rival(j, i)) / 2)
+            return margin(self._profiles[i], self._profiles[j], distinctive)
+
+        self._join(pairs, score)
+
+    def join_across_files(self) -> None:
+        def score(i: int, j: int) -> float:
+            if self._claims[i].path == self._claims[j].path:
+                return float("-inf")
+            return margin(self._profiles[i], self._profiles[j], self._likeness(i, j))
+
+        everyone = len({claim.reviewer for claim in self._claims})
+        unsettled = [i for i, members in enumerate(self._group_of) if len(members) < everyone]
+        if len({self._claims[i].path for i in unsettled}) > 1:
+            self._join(self._candidates(unsettled), score)
+
+    def _join(self, pairs: Iterable[tuple[int, int]], score: Callable[[int, int], float]) -> None:
+        claims = self._claims
+        queue = [(-value, _distance(claims[i], claims[j]), i, j) for i, j in pairs if (value := score(i, j)) >= 0]
+        heapq.heapify(queue)
+        while queue:
+            queued, distance, i, j = heapq.heappop(queue)
+            ours, theirs = self._group_of[i], self._group_of[j]
+            joined = tuple(sorted(ours + theirs))
+            if len({claims[k].reviewer for k in joined}) < len(joined):
+                continue
+            mean = sum(score(min(a, b), max(a, b)) for a in ours for b in theirs) / (len(ours) * len(theirs))
+            if mean >= -queued:
+                for k in joined:
+                    self._group_of[k] = joined
+            elif mean >= 0:  # a group has grown since the pair was queued, so it waits for its new turn
+                heapq.heappush(queue, (-mean, distance, i, j))
+
+    def _candidates(self, members: Sequence[int]) -> list[tuple[int, int]]:
+        pairs = candidates([self._profiles[i] for i in members], [self._claims[i].reviewer for i in members])
+        return [(members[a], members[b]) for a, b in pairs]
+
+    def _likeness(self, i: int, j: int) -> float:
+        return likeness(self._profiles[i].terms, self._profiles[j].terms)
+
+
+def _richest_first(claim: Claim) -> tuple[int, int, str]:
+    """By the fields filled, then by their length. The claim's whole content settles a tie, and never its position."""
+    texts = (claim.title, claim.description, claim.impact, claim.remediation)
+    fields = (*texts, claim.path, claim.line, claim.quote, claim.suggestion)
+    return -sum(map(bool, fields)), -sum(map(len, texts)), repr(claim)
+
+
+def _distance(a: Claim | Finding, b: Claim | Finding) -> int:
+    return abs((a.line or 0) - (b.line or 0))
+
+
+def _by_path(paths: Iterable[str | None]) -> Iterable[list[int]]:
+    indexes = defaultdict(list)
+    for index, path in enumerate(paths):
+        indexes[path].append(index)
+    return indexes.values()
