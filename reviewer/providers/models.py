@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from reviewer.config.reviewers import ProviderName, Reviewer
 
@@ -12,8 +13,10 @@ DEFAULT_MODELS: Mapping[ProviderName, str] = {
     "gemini": "gemini-4-hydrogen",
 }
 USUAL_OUTPUT_TOKENS = 32_000
-USUAL_EFFORT = "medium"
-EFFORTS = ("low", "medium", "high", "xhigh", "max")
+
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+EFFORTS: tuple[Effort, ...] = get_args(Effort)
+USUAL_EFFORT: Effort = "medium"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +29,9 @@ class Limits:
 class Family:
     pattern: str  # matches the start of a model id
     window: int
-    efforts: tuple[str, ...] | None  # None: not known, so only an effort that the config names is sent
+    efforts: tuple[Effort, ...] | None  # None: not known, so only an effort that the config names is sent
     output: int = USUAL_OUTPUT_TOKENS
+    cache_breakpoints: bool = False  # OpenAI's; its older models refuse them and cache by themselves
 
 
 # The first match holds; each vendor's last row is for ids that we do not know.
@@ -39,7 +43,8 @@ FAMILIES: Mapping[ProviderName, tuple[Family, ...]] = {
         Family("", 200_000, None),
     ),
     "openai": (
-        Family(r"gpt-[6-9]\b", 922_000, EFFORTS),
+        Family(r"gpt-[6-9]\b", 922_000, EFFORTS, cache_breakpoints=True),
+        Family(r"gpt-5\.[6-9]\b", 272_000, EFFORTS[:4], cache_breakpoints=True),
         Family(r"gpt-5\b", 272_000, EFFORTS[:3]),
         Family(r"gpt-4\.1\b", 1_047_576, ()),
         Family(r"gpt-4o\b", 128_000, (), output=16_384),
@@ -48,8 +53,7 @@ FAMILIES: Mapping[ProviderName, tuple[Family, ...]] = {
     "gemini": (
         Family(r"gemini-[4-9]\b", 1_048_576, EFFORTS[:4]),
         Family(r"gemini-3\b", 1_048_576, ("low", "high")),
-        Family(r"gemini-", 1_048_576, None),
-        Family("", 128_000, None),
+        Family("", 1_048_576, None),
     ),
     "openai-compatible": (Family("", 32_768, None),),
 }
@@ -61,15 +65,19 @@ def limits(reviewer: Reviewer) -> Limits:
     return Limits(window, reviewer.max_output_tokens or max(1, min(family.output, window // 4)))
 
 
-def effort(reviewer: Reviewer) -> str | None:
+def effort(reviewer: Reviewer) -> Effort | None:
     """The level to send: the highest that the model takes and that is not above the one asked for."""
     taken = _family(reviewer).efforts
     if reviewer.effort == "none":
         return None
     if taken is None:
-        return reviewer.effort
+        return "xhigh" if reviewer.effort == "max" and reviewer.provider == "gemini" else reviewer.effort
     ceiling = EFFORTS.index(reviewer.effort or USUAL_EFFORT)
     return next((level for level in reversed(taken) if EFFORTS.index(level) <= ceiling), None)
+
+
+def takes_cache_breakpoints(reviewer: Reviewer) -> bool:
+    return _family(reviewer).cache_breakpoints
 
 
 def _family(reviewer: Reviewer) -> Family:

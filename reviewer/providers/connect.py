@@ -1,0 +1,44 @@
+"""From a reviewer's settings to its provider."""
+
+import threading
+from collections.abc import Mapping
+
+from reviewer.config.reviewers import Reviewer
+from reviewer.providers.endpoint import Endpoint, find_endpoint
+from reviewer.providers.protocol import CallError, Provider
+
+# The SDKs share dependencies with circular imports, which two threads can see half loaded. Taking turns is no slower.
+_importing = threading.Lock()
+
+
+def connect(reviewer: Reviewer, environ: Mapping[str, str]) -> Provider:
+    """Blocks while it imports the one SDK. Sends nothing. Raises CallError for an unusable key or address."""
+    endpoint = find_endpoint(reviewer, environ)
+    with _importing:
+        try:
+            return _adapter(endpoint)
+        except (OSError, ValueError) as error:
+            cause = endpoint.quote(type(error).__name__)
+            raise CallError(
+                "bad_request", f"cannot set up a connection: check SSL_CERT_FILE and the proxy variables ({cause})"
+            ) from None
+
+
+def _adapter(endpoint: Endpoint) -> Provider:
+    match endpoint.reviewer.provider:
+        case "anthropic":
+            from reviewer.providers.anthropic_messages import AnthropicMessages
+
+            return AnthropicMessages(endpoint)
+        case "openai":
+            from reviewer.providers.openai_responses import OpenAIResponses
+
+            return OpenAIResponses(endpoint)
+        case "gemini":
+            from reviewer.providers.gemini import Gemini
+
+            return Gemini(endpoint)
+        case "openai-compatible":
+            from reviewer.providers.openai_chat import OpenAIChat
+
+            return OpenAIChat(endpoint)

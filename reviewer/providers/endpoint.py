@@ -1,0 +1,62 @@
+"""One reviewer's address and key, checked before anything is sent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from reviewer.config.reviewers import Reviewer
+from reviewer.providers import keys
+from reviewer.providers.protocol import CallError
+
+QUOTED_CHARACTERS = 200
+OPENAI_ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    reviewer: Reviewer
+    url: str = field(repr=False)
+    address: str  # the URL as it may be shown
+    key: str = field(repr=False)  # empty for a server that needs none
+    key_variable: str
+    credentials: Mapping[str, str] = field(repr=False)  # the headers that say who is calling
+
+    def quote(self, text: object) -> str:
+        """A server's words as one short line, without the key, which some servers repeat."""
+        line = " ".join(str(text).split())
+        if self.key:
+            line = line.replace(self.key, "[key]")
+        return line if len(line) <= QUOTED_CHARACTERS else line[: QUOTED_CHARACTERS - 1] + "…"
+
+
+def find_endpoint(reviewer: Reviewer, environ: Mapping[str, str]) -> Endpoint:
+    key, variable = keys.find_key(reviewer, environ) or "", keys.key_variable(reviewer, environ)
+    if keys.needs_key(reviewer) and not key:
+        raise CallError("missing_key", f"no key: set {variable}")
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise CallError("bad_key", f"{variable} holds a space or a character that no key has: paste it again")
+    url = keys.base_url(reviewer, environ)
+    if not _is_web_address(url):
+        vendor = keys.VENDORS.get(reviewer.provider)
+        setting = vendor.url_variable if vendor and not reviewer.base_url else "base_url"
+        raise CallError("bad_request", f"{setting} must be an address such as https://HOST/PATH")
+    return Endpoint(reviewer, url, keys.address(reviewer, environ), key, variable, _credentials(reviewer, key, environ))
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _credentials(reviewer: Reviewer, key: str, environ: Mapping[str, str]) -> dict[str, str]:
+    if reviewer.provider == "gemini":
+        return {"x-goog-api-key": key}
+    headers = {"authorization": f"Bearer {key}"} if key else {}
+    if reviewer.provider == "openai" and not reviewer.api_key_env:  # these belong with OPENAI_API_KEY
+        for variable, header in OPENAI_ACCOUNT_HEADERS.items():
+            if value := environ.get(variable, "").strip():
+                headers[header] = value
+    return headers

@@ -1,0 +1,143 @@
+"""Chat completions, as Ollama, vLLM, llama.cpp, Azure and other servers speak them."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
+
+from reviewer.plan.model import Prompt
+from reviewer.providers.adapter import Reply, count
+from reviewer.providers.endpoint import Endpoint
+from reviewer.providers.openai_client import OpenAIAdapter
+from reviewer.providers.protocol import CallError, Fault, Tokens
+from reviewer.providers.rejections import Rejection, unknown_model
+from reviewer.providers.transport import Event
+
+# What a request can do without, and the words in which a server refuses it.
+OPTIONAL = {
+    # Sent first since Ollama silently ignores its successor, while a server that wants the successor says so.
+    "max_tokens": r"max_completion_tokens",
+    "store": r"\bstore\b",
+    "stream_options": r"stream_options|include_usage",
+    "reasoning_effort": r"reasoning.effort|does not support thinking",
+    "json_schema": r"response.format|json.schema|structured.output",
+    "json_object": r"response.format|json.object|json mode",
+}
+OLLAMA_WINDOWS = frozenset(2**power for power in range(11, 19))
+
+
+class OpenAIChat(OpenAIAdapter):
+    NORMAL_STOPS = ("stop", "eos", "eos_token", "end_turn")
+    FAULTY_STOPS: ClassVar[Mapping[str, Fault]] = {
+        "length": "truncated",
+        "model_length": "truncated",
+        "content_filter": "refused",
+        "refusal": "refused",
+        "error": "server",
+        "abort": "server",
+    }
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        self._refused: frozenset[str] = frozenset()
+
+    async def call(self, prompt: Prompt, reply: Reply) -> None:
+        """Asks again, at no cost, without a parameter that the server refuses, and remembers that."""
+        while True:
+            refused = self._refused
+            try:
+                return await self.stream(
+                    "/chat/completions", self._request(prompt, refused), partial(_take, prompt, reply)
+                )
+            except Exception as error:
+                parameter = _refused_parameter(error.__cause__ or error, refused)
+                if parameter is None or reply != Reply():
+                    raise
+                self._refused |= {parameter}
+
+    async def look_up_model(self) -> None:
+        served = (await self.get("/models"))["data"] or ()
+        names = [model["id"].removeprefix("models/") for model in served]
+        # llama.cpp serves its one model under any name, and Azure lists models while calls name deployments.
+        any_name = len(served) == 1 and served[0].get("owned_by") == "llamacpp"
+        azure = urlsplit(self.endpoint.url).path.rstrip("/") == "/openai/v1" and ".azure." in self.endpoint.address
+        if not (any_name or azure or self.model in names or f"{self.model}:latest" in names):
+            offer = self.endpoint.quote(", ".join(names) or "none")
+            raise CallError("unknown_model", f"{unknown_model(self.endpoint)} (it has: {offer})")
+
+    def _request(self, prompt: Prompt, refused: frozenset[str]) -> dict[str, Any]:
+        # Most servers use the schema to constrain sampling and never show it to the model; some ignore it.
+        schema = json.dumps(dict(prompt.schema), separators=(",", ":"), ensure_ascii=False)
+        system = "\n\n".join([*prompt.stable, f"Reply with one JSON object that follows this schema:\n{schema}"])
+        optional = {"store": False, "stream_options": {"include_usage": True}, "reasoning_effort": self.effort}
+        request = {
+            "model": self.model,
+            "messages": [{"role": "system", "content": system}, {"role": "user", "content": prompt.body}],
+            "max_completion_tokens" if "max_tokens" in refused else "max_tokens": self.max_output_tokens,
+            "stream": True,
+            **{name: value for name, value in optional.items() if name not in refused and value is not None},
+        }
+        if "json_schema" not in refused:
+            strict = {"name": prompt.schema_name, "strict": True, "schema": dict(prompt.schema)}
+            request["response_format"] = {"type": "json_schema", "json_schema": strict}
+        elif "json_object" not in refused:
+            request["response_format"] = {"type": "json_object"}
+        return request
+
+
+def _refused_parameter(error: BaseException, already: frozenset[str]) -> str | None:
+    if not isinstance(error, Rejection) or error.fault != "bad_request":
+        return None
+    named = (name for name, words in OPTIONAL.items() if re.search(words, error.wording))
+    return next((name for name in named if name not in already), None)
+
+
+def _take(prompt: Prompt, reply: Reply, event: Event) -> None:
+    if "choices" not in event and "usage" not in event:
+        raise ValueError("not a chat completion")
+    for choice in event.get("choices") or ():
+        message = choice.get("delta") or choice.get("message") or {}  # some servers do not stream
+        reply.parts.append(_content(message.get("content")))
+        if message.get("refusal"):
+            reply.stop, reply.detail = "refusal", ""
+        elif message.get("reasoning_content") or message.get("reasoning"):
+            reply.detail = "only reasoning came"
+        elif reply.parts[-1].strip():
+            reply.detail = ""
+        if reply.stop is None or reply.stop in OpenAIChat.NORMAL_STOPS:
+            reply.stop = choice.get("finish_reason") or reply.stop
+    if tokens := _tokens(event.get("usage")):
+        reply.tokens = tokens
+        if event.get("system_fingerprint") == "fp_ollama" and _was_shortened(prompt, tokens.input):
+            raise CallError(
+                "overflow",
+                f"Ollama read only {tokens.input:,} tokens of the prompt: "
+                "raise OLLAMA_CONTEXT_LENGTH and set context_tokens to the same figure",
+            )
+
+
+def _content(content: str | list[Event] | None) -> str:
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return content or ""
+
+
+def _tokens(usage: object) -> Tokens | None:
+    tokens = Tokens(
+        count(usage, "prompt_tokens"),
+        count(usage, "completion_tokens"),
+        count(usage, "prompt_tokens_details", "cached_tokens"),
+        count(usage, "prompt_tokens_details", "cache_write_tokens"),
+    )
+    return tokens if tokens.input else None
+
+
+def _was_shortened(prompt: Prompt, tokens_read: int) -> bool:
+    """Ollama drops what exceeds its window without a word, which would leave code unread.
+
+    The signs: it read exactly a window's worth, or fewer tokens than the prompt has words, which no tokenizer joins.
+    """
+    words = sum(len(re.findall(r"[A-Za-z]+|[0-9]+", text)) for text in (*prompt.stable, prompt.body))
+    return tokens_read in OLLAMA_WINDOWS or tokens_read < words

@@ -1,0 +1,100 @@
+"""OpenAI's Responses API."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+from urllib.parse import quote
+
+from reviewer.plan.model import Prompt
+from reviewer.providers import models
+from reviewer.providers.adapter import Reply, count, stable_blocks
+from reviewer.providers.openai_client import OpenAIAdapter
+from reviewer.providers.protocol import Fault, Tokens
+from reviewer.providers.rejections import Rejection
+from reviewer.providers.transport import Event
+
+if TYPE_CHECKING:
+    from openai.types.responses import ResponseInputParam, ResponseInputTextParam
+    from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
+
+
+class OpenAIResponses(OpenAIAdapter):
+    NORMAL_STOPS = ("completed",)
+    FAULTY_STOPS: ClassVar[Mapping[str, Fault]] = {
+        "max_output_tokens": "truncated",
+        "reasoning_deadline_exceeded": "truncated",
+        "content_filter": "refused",
+        "refusal": "refused",
+        "failed": "server",
+    }
+
+    async def call(self, prompt: Prompt, reply: Reply) -> None:
+        await self.stream("/responses", self._request(prompt), partial(_take, reply))
+
+    async def look_up_model(self) -> None:
+        await self.get(f"/models/{quote(self.model, safe=':')}")
+
+    def _request(self, prompt: Prompt) -> ResponseCreateParamsStreaming:
+        explicit = models.takes_cache_breakpoints(self.endpoint.reviewer)
+        messages: ResponseInputParam = [{"role": "user", "content": prompt.body}]
+        if blocks := stable_blocks(prompt):
+            messages.insert(
+                0, {"role": "developer", "content": [_block(text, marked and explicit) for text, marked in blocks]}
+            )
+        request: ResponseCreateParamsStreaming = {
+            "model": self.model,
+            "input": messages,
+            "max_output_tokens": self.max_output_tokens,
+            "text": {
+                "format": {
+                    "type": "json_schema",
+                    "name": prompt.schema_name,
+                    "strict": True,
+                    "schema": dict(prompt.schema),
+                }
+            },
+            "store": False,
+            "stream": True,
+        }
+        if explicit:  # otherwise the code too is written to the cache, at a surcharge, and never read
+            request["prompt_cache_options"] = {"mode": "explicit"}
+        if self.effort:
+            request["reasoning"] = {"effort": self.effort}
+        return request
+
+
+def _block(text: str, marked: bool) -> ResponseInputTextParam:
+    block: ResponseInputTextParam = {"type": "input_text", "text": text}
+    if marked:
+        block["prompt_cache_breakpoint"] = {"mode": "explicit"}
+    return block
+
+
+def _take(reply: Reply, event: Event) -> None:
+    """The last event repeats the whole reply, so the deltas are not needed."""
+    if event["type"] not in ("response.completed", "response.incomplete", "response.failed"):
+        return
+    response = event["response"]
+    reply.tokens = _tokens(response.get("usage"))
+    if response.get("error"):
+        raise Rejection(response["error"])
+    reply.stop = (response.get("incomplete_details") or {}).get("reason") or response["status"]
+    for item in response.get("output") or ():
+        if item["type"] == "message" and item.get("phase") != "commentary":
+            for part in item["content"]:
+                if part["type"] == "refusal":
+                    reply.stop, reply.detail = "refusal", part["refusal"]
+                elif part["type"] == "output_text":
+                    reply.parts.append(part["text"])
+
+
+def _tokens(usage: object) -> Tokens | None:
+    tokens = Tokens(
+        count(usage, "input_tokens"),
+        count(usage, "output_tokens"),
+        count(usage, "input_tokens_details", "cached_tokens"),
+        count(usage, "input_tokens_details", "cache_write_tokens"),
+    )
+    return tokens if tokens.input else None

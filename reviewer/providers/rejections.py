@@ -1,0 +1,139 @@
+"""A server's error, in any vendor's shape, as one of our faults."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from reviewer.providers.endpoint import Endpoint
+from reviewer.providers.protocol import CallError, Fault
+
+# Vendors disagree on statuses (spent credit is a 400, 402 or 429), so their codes and words come first.
+WORDING: Mapping[Fault, str] = {
+    "bad_key": r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)",
+    "quota": (
+        r"insufficient_quota|\bquota_exceeded|spend_limit_reached|billing_(error|hard_limit|not_active)|credit balance"
+        r"|api usage limits|spending cap|credits are depleted|requestsperday|tokenspermodelperday|limit: 0\b"
+    ),
+    "overflow": (
+        r"context_length_exceeded|exceed_context_size|string_above_max_length|maximum (context|model) length"
+        r"|exceed\w* (the )?(available |model's |max |maximum )?context|context (size|length) has been exceeded"
+        r"|(prompt|input) is too long|input token count.*exceeds|request[ _]too[ _]large|longer than the context length"
+        r"|context length of only|greater than the context length"
+    ),
+    "unknown_model": r"model_not_found|deploymentnotfound|\bmodel\b.{0,100} (not found|does not exist)|invalid model",
+    "refused": r"content_filter|content_policy|invalid_prompt|(bio|cyber)_policy|policy_violation",
+}
+STATUSES: Mapping[int, Fault] = {
+    401: "bad_key",
+    402: "quota",
+    403: "bad_key",
+    404: "unknown_model",
+    408: "timeout",
+    409: "server",
+    413: "overflow",
+    429: "rate_limit",
+    499: "server",
+    501: "bad_request",
+    504: "timeout",
+}
+# An error inside a stream has no status of its own.
+STREAM_STATUSES = ((r"rate_limit|slow_down", 429), (r"overloaded|server_error|api_error|timeout|unavailable", 500))
+CODE_FIELDS = ("type", "code", "error_code", "status", "param", "details")
+
+
+class Rejection(Exception):
+    """An error status, or an error in place of a reply."""
+
+    def __init__(self, body: object, status: int | None = None, headers: Mapping[str, str] | None = None) -> None:
+        error = _innermost(body)
+        self.message = _message(error)
+        self.wording = " ".join([self.message, *(str(error[name]) for name in CODE_FIELDS if error.get(name))]).lower()
+        self.status = status or self._implied_status(error.get("code"))
+        self.retry_after = _retry_after(headers or {}, self.wording)
+
+    @property
+    def fault(self) -> Fault:
+        worded = (fault for fault, pattern in WORDING.items() if re.search(pattern, self.wording))
+        return next(worded, STATUSES.get(self.status, "server" if self.status >= 500 else "bad_request"))
+
+    def explain(self, endpoint: Endpoint) -> CallError:
+        return CallError(self.fault, self._advice(endpoint), retry_after=self.retry_after)
+
+    def _advice(self, endpoint: Endpoint) -> str:
+        said = endpoint.quote(f"HTTP {self.status}: {self.message}" if self.message else f"HTTP {self.status}")
+        variable = endpoint.key_variable
+        match self.fault:
+            case "bad_key" if not variable:
+                return f"{endpoint.address} wants a key: name its variable in api_key_env"
+            case "bad_key" if self.status == 403:
+                return f"the key in {variable} is not allowed this call ({said})"
+            case "bad_key":  # not quoted: the vendor's words hold a part of the key
+                return f"the key in {variable} was rejected: replace it"
+            case "quota":
+                return f"quota or credit is spent: add credit or raise the limit for {variable or 'it'} ({said})"
+            case "unknown_model":
+                return f"{unknown_model(endpoint)} ({said})"
+            case "overflow":
+                return f"the prompt is too large: lower context_tokens or chunk.max_bytes ({said})"
+            case "refused":
+                return f"the vendor's filter refused the prompt ({said})"
+            case "rate_limit":
+                return f"rate limited ({said})"
+            case "bad_request" if self.status < 400:
+                return f"{endpoint.address} redirects, and we do not follow: set base_url to the final address"
+            case "bad_request":
+                return f"the request was rejected ({said})"
+            case _:
+                return f"the server failed ({said})"
+
+    def _implied_status(self, code: object) -> int:
+        if str(code).isdecimal() and 400 <= int(str(code)) < 600:
+            return int(str(code))
+        # An error that we cannot place is no outage, since an outage may be merged through.
+        return next((status for pattern, status in STREAM_STATUSES if re.search(pattern, self.wording)), 400)
+
+
+def unknown_model(endpoint: Endpoint) -> str:
+    reviewer = endpoint.reviewer
+    settings = "model and base_url" if reviewer.base_url else "model"
+    return f"model {reviewer.model} is unknown or retired at {endpoint.address}: check {settings} in the config"
+
+
+def _innermost(body: object) -> Mapping[str, Any]:
+    if isinstance(body, list) and body:
+        body = body[0]
+    if isinstance(body, dict):
+        return _innermost(body["error"]) if body.get("error") else body
+    return {"message": body}
+
+
+def _message(error: Mapping[str, Any]) -> str:
+    message = error.get("message") or error.get("detail") or ""
+    if isinstance(message, dict):
+        return _message(message)
+    if isinstance(message, list):  # a validation report, which also repeats the prompt
+        return "; ".join(f"{item.get('loc')}: {item.get('msg')}" for item in message if isinstance(item, dict))
+    return "" if str(message).lstrip().startswith("<") else str(message)[:2000]
+
+
+def _retry_after(headers: Mapping[str, str], wording: str) -> float | None:
+    """Seconds to wait. Gemini says it in the body."""
+    in_body = re.search(r"'retrydelay': '([\d.]+)s'", wording)
+    for value, unit in ((headers.get("retry-after-ms"), 0.001), (headers.get("retry-after"), 1)):
+        if value and (seconds := _seconds(value, unit)) is not None:
+            return seconds
+    return _seconds(in_body[1], 1) if in_body else None
+
+
+def _seconds(value: str, unit: float) -> float | None:
+    try:
+        seconds = float(value) * unit
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(value).timestamp() - time.time()
+        except ValueError:
+            return None
+    return max(0.0, seconds) if math.isfinite(seconds) else None

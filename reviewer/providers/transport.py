@@ -1,0 +1,103 @@
+"""The HTTP client that every SDK is given, and the reading of what comes back."""
+
+import json
+import socket
+import ssl
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import aclosing, suppress
+from functools import cache
+from typing import Any
+
+import httpx2
+
+from reviewer.providers.protocol import CallError
+from reviewer.providers.rejections import Rejection
+
+Event = Mapping[str, Any]
+
+# The caller cancels a call that takes too long; a model may be silent for minutes while it reasons.
+TIMEOUT = httpx2.Timeout(None, connect=15)
+# A stream spends up to 300 bytes on a token, and no model writes more than 128,000.
+MAX_REPLY_BYTES = 64_000_000
+KEEPALIVE_SECONDS = 60
+# The SDKs add headers from the process environment, meant for their own vendor. Only these pass.
+PLAIN_HEADERS = frozenset(
+    ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
+) | {"anthropic-version", "x-goog-api-client"}
+
+
+@cache
+def ssl_context() -> ssl.SSLContext:
+    """Loading the certificates takes 50 ms, and the SDKs together would do it five times."""
+    return httpx2.create_ssl_context()
+
+
+def http_client(credentials: Mapping[str, str]) -> httpx2.AsyncClient:
+    async def prepare(request: httpx2.Request) -> None:
+        for name in set(request.headers) - PLAIN_HEADERS:
+            del request.headers[name]
+        request.headers.update(credentials)
+        request.extensions["trace"] = _keep_alive
+
+    return httpx2.AsyncClient(
+        verify=ssl_context(),
+        timeout=TIMEOUT,
+        limits=httpx2.Limits(max_connections=None),
+        follow_redirects=False,  # a redirect would take the key and the code to an address that nobody chose
+        event_hooks={"request": [prepare], "response": [_admit]},
+    )
+
+
+async def read_events(response: httpx2.Response, take: Callable[[Event], None]) -> None:
+    """Hands over each event as plain JSON; the SDKs' typed events cost many times the CPU."""
+    async with aclosing(response):
+        if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+            take(parse_event(await response.aread()))
+            return
+        async for event in httpx2.EventSource(response, max_event_size=None):
+            if event.data and event.data != "[DONE]":
+                take(parse_event(event.data))
+
+
+def parse_event(data: str | bytes) -> Event:
+    event: Event = json.loads(data)
+    if event.get("error") or "error" in (event.get("type"), event.get("object")):
+        raise Rejection(event)
+    return event
+
+
+async def _admit(response: httpx2.Response) -> None:
+    assert isinstance(response.stream, httpx2.AsyncByteStream)
+    response.stream = _BoundedStream(response.stream)
+    if not response.is_success:
+        await response.aread()
+        try:
+            body = response.json()
+        except ValueError:
+            body = response.text
+        raise Rejection(body, response.status_code, response.headers)
+
+
+async def _keep_alive(step: str, info: Mapping[str, Any]) -> None:
+    """The network of GitHub's runners drops a connection that is idle for four minutes."""
+    if step == "connection.connect_tcp.complete" and hasattr(socket, "TCP_KEEPIDLE"):
+        connection = info["return_value"].get_extra_info("socket")
+        with suppress(OSError):
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, KEEPALIVE_SECONDS)
+
+
+class _BoundedStream(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for data in self._stream:
+            size += len(data)
+            if size > MAX_REPLY_BYTES:
+                raise CallError("unreadable", f"the reply is larger than {MAX_REPLY_BYTES:,} bytes")
+            yield data
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
