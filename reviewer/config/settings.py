@@ -69,6 +69,11 @@ class Config(Section):
     """Things that look like bugs in this project and are not."""
     github: GitHub = GitHub()
 
+    def with_max_cost(self, dollars: float | None) -> Self:
+        if dollars is None:
+            return self
+        return self.model_copy(update={"budget": self.budget.model_copy(update={"max_cost_usd": dollars})})
+
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
         seen = set()

@@ -1,0 +1,60 @@
+"""`reviewer doctor`: checks the config, the keys and the model ids, without spending anything."""
+
+import argparse
+import asyncio
+from collections.abc import Mapping
+from pathlib import Path
+
+from reviewer.change.git import Git
+from reviewer.change.model import Change, Snapshot
+from reviewer.change.trees import DirectoryTree
+from reviewer.cli import console
+from reviewer.cli.inputs import read_config
+from reviewer.config.reviewers import Reviewer
+from reviewer.errors import Exit, InputError
+from reviewer.panel.panel import Panel
+from reviewer.panel.seats import candidates
+from reviewer.planning import make_plan
+from reviewer.providers.protocol import CallError
+from reviewer.report.escape import terminal_text
+
+CHECK_SECONDS = 30
+
+
+def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
+    tree = DirectoryTree(_project_root())
+    config, path = read_config(args, tree)
+    panel = Panel(config, environ)
+    reviewers = panel.reviewers or candidates(config)
+    plan = make_plan(Snapshot(Change(files=()), tree, tree), config, None, reviewers, ())
+
+    found = args.config or (path if tree.read(path) is not None else None)
+    results = [(True, f"config: {found} is valid" if found else f"config: there is no {path}, so the defaults apply")]
+    results += [(False, warning) for warning in plan.warnings]
+    if len(reviewers) < config.gate.quorum:
+        results.append((False, f"gate.quorum is {config.gate.quorum}: set more vendors' keys, or lower it"))
+
+    async def check_all() -> list[tuple[bool, str]]:
+        return await asyncio.gather(*(_check(panel, reviewer) for reviewer in reviewers))
+
+    results += panel.run(check_all())
+    console.emit("\n".join(f"{'ok  ' if well else 'FAIL'}  {terminal_text(text)}" for well, text in results), None)
+    return Exit.OK if all(well for well, _ in results) else Exit.BAD_INPUT
+
+
+async def _check(panel: Panel, reviewer: Reviewer) -> tuple[bool, str]:
+    try:
+        async with asyncio.timeout(CHECK_SECONDS):
+            await panel.check(reviewer)
+    except CallError as error:
+        return False, f"{reviewer.name}: {error}"
+    except TimeoutError:
+        return False, f"{reviewer.name}: no answer in {CHECK_SECONDS} s; check the network and base_url"
+    return True, f"{reviewer.name}: {reviewer.model} is available"
+
+
+def _project_root() -> Path:
+    try:
+        return Git.discover(Path.cwd()).directory
+    except InputError:
+        return Path.cwd()

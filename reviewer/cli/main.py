@@ -1,0 +1,37 @@
+"""The one place where errors, interrupts and bugs become exit codes."""
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from reviewer.cli.arguments import build_parser
+from reviewer.errors import Exit, InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    from reviewer.cli.console import say
+
+    on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(importlib.import_module(f"reviewer.cli.{args.command}").run(args, dict(os.environ)))
+    except InputError as error:
+        say(f"error: {error}")
+        return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        return Exit.INCOMPLETE
+    except Exception:  # noqa: BLE001 - Python's own exit code, 1, would read as "blocked"
+        import traceback
+
+        from reviewer.plan.redaction import Redactor
+        from reviewer.providers.keys import secret_values
+
+        say(Redactor(secret_values((), os.environ)).text(traceback.format_exc()))
+        say("This is a bug in Consensus Review, and no verdict on your change. Please report it with the text above.")
+        return Exit.BUG
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)
+        sys.stderr.flush()

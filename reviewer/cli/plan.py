@@ -1,0 +1,120 @@
+"""`reviewer plan`: what a review would send and cost."""
+
+import argparse
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewer.cli import console
+from reviewer.cli.inputs import open_job
+from reviewer.config.reviewers import Reviewer
+from reviewer.errors import Exit, InputError
+from reviewer.panel.budget import typical_tokens
+from reviewer.panel.seats import candidates, seat
+from reviewer.plan.model import Prompt
+from reviewer.planning import Plan, make_plan
+from reviewer.providers.keys import secret_values
+from reviewer.providers.prices import cost
+from reviewer.providers.protocol import Tokens
+from reviewer.report.escape import terminal_text
+from reviewer.report.json_report import dump_json
+from reviewer.report.model import SCHEMA_VERSION
+from reviewer.report.wording import dollars
+from reviewer.review import Job
+from reviewer.wording import count, some
+
+
+@dataclass(slots=True)
+class Estimate:
+    reviewer: str
+    model: str
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0.0
+
+    def add(self, tokens: Tokens, price: float | None) -> None:
+        self.calls += 1
+        self.input_tokens += tokens.input
+        self.output_tokens += tokens.output
+        self.cost_usd = None if price is None or self.cost_usd is None else round(self.cost_usd + price, 6)
+
+
+def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
+    console.check_writable(args.output)
+    with open_job(args, environ) as job:
+        reviewers = seat(job.config, environ) or candidates(job.config)
+        plan = make_plan(job.snapshot, job.config, job.spec, reviewers, secret_values(reviewers, environ))
+        estimates = {reviewer.name: Estimate(reviewer.name, reviewer.model) for reviewer in reviewers}
+        for number, reviewer, prompt in _prompts(plan, reviewers):
+            tokens = typical_tokens(reviewer, prompt)
+            estimates[reviewer.name].add(tokens, cost(reviewer, tokens))
+            if args.prompts:
+                _write(args.prompts, f"chunk-{number:03}-{reviewer.name}.txt", prompt)
+    render = _as_json if args.format == "json" else _as_text
+    console.emit(render(job, plan, list(estimates.values())), args.output)
+    return Exit.OK
+
+
+def _prompts(plan: Plan, reviewers: Sequence[Reviewer]) -> Iterator[tuple[int, Reviewer, Prompt]]:
+    plan.surroundings.prepare(plan.chunks)
+    for number, chunk in enumerate(plan.chunks, 1):
+        excerpts = plan.excerpts(chunk)
+        for reviewer in reviewers:
+            yield number, reviewer, plan.prompter.review(chunk, reviewer.lenses, excerpts, partial=len(plan.chunks) > 1)
+
+
+def _write(directory: Path, name: str, prompt: Prompt) -> None:
+    parts = [*(("system", block) for block in prompt.stable), ("user", prompt.body)]
+    try:
+        directory.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_bytes("".join(f"----- {role} -----\n{text}\n" for role, text in parts).encode())
+        (directory / "schema.json").write_text(dump_json(prompt.schema), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write into {directory}: {error.strerror}. Give --prompts another folder.") from None
+
+
+def _total(estimates: Sequence[Estimate]) -> float | None:
+    known = [estimate.cost_usd for estimate in estimates if estimate.cost_usd is not None]
+    return round(sum(known), 6) if len(known) == len(estimates) else None
+
+
+def _as_json(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
+    fields = {
+        "schema_version": SCHEMA_VERSION,
+        "base": job.snapshot.change.base,
+        "head": job.snapshot.change.head,
+        "warnings": plan.warnings,
+        "files": plan.listed,
+        "chunks": [{"paths": chunk.paths, "bytes": chunk.size} for chunk in plan.chunks],
+        "estimate": {
+            "calls": sum(estimate.calls for estimate in estimates),
+            "cost_usd": _total(estimates),
+            "reviewers": estimates,
+        },
+    }
+    return dump_json(fields)
+
+
+def _as_text(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
+    skipped = [file for file in plan.listed if file.status == "skipped"]
+    lines = [
+        f"{job.snapshot.change.label}: {count(len(plan.files), 'file')} to review "
+        f"in {count(len(plan.chunks), 'chunk')}, {len(skipped):,} skipped",
+        *(f"Warning: {warning}" for warning in plan.warnings),
+    ]
+    for number, chunk in enumerate(plan.chunks, 1):
+        lines += ["", f"Chunk {number}, {count(chunk.size, 'byte')}", *(f"  {path}" for path in chunk.paths)]
+    if skipped:
+        lines += ["", "Skipped", *(f"  {file.path}: {file.reason}" for file in skipped)]
+    total, most = _total(estimates), job.config.budget.max_cost_usd
+    lines += ["", f"Estimated cost: {dollars(total)} of a budget of ${most:g}, before the validator and any cache"]
+    lines += (
+        f"  {e.reviewer} ({e.model}): {count(e.calls, 'call')}, {e.input_tokens:,} tokens in, {dollars(e.cost_usd)}"
+        for e in estimates
+    )
+    if unpriced := [estimate.reviewer for estimate in estimates if estimate.cost_usd is None]:
+        lines.append(f"Set `price` in the config for {some(unpriced)}; until then the budget assumes a high one.")
+    if total is not None and total > most:
+        lines.append("That is over the budget, so the review would be incomplete. Raise it with --max-cost-usd.")
+    return "\n".join(terminal_text(line.replace("\n", " ")) for line in lines)

@@ -1,0 +1,167 @@
+"""The Chairman groups, attributes and selects. It assigns no priority, score or verdict, and adds no word."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from reviewer.change.model import FileChange
+from reviewer.consensus.findings import Claim, Finding
+from reviewer.consensus.grouping import fingerprint, group
+from reviewer.consensus.placement import Places, squeeze
+from reviewer.consensus.replies import (
+    ANALYSIS_FIELDS,
+    ChunkVerdict,
+    FileAnalysis,
+    Hearing,
+    Remark,
+    Reply,
+    ReviewerResult,
+    Seat,
+)
+from reviewer.terms import VERDICTS
+from reviewer.wording import some
+
+MAX_TITLE = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Minutes:
+    findings: tuple[Finding, ...]
+    reviewers: tuple[ReviewerResult, ...]
+    strengths: tuple[Remark, ...]
+    recommendations: tuple[Remark, ...]
+    file_analyses: tuple[FileAnalysis, ...]
+
+
+def chair(hearing: Hearing, files: Sequence[FileChange]) -> Minutes:
+    places = Places(files, hearing.shown)
+    return Minutes(
+        findings=_findings(hearing, places),
+        reviewers=tuple(_result(seat, hearing) for seat in hearing.seats),
+        strengths=_remarks(hearing.replies, lambda reply: reply.strengths),
+        recommendations=_remarks(hearing.replies, lambda reply: reply.recommendations),
+        file_analyses=_analyses(hearing, places),
+    )
+
+
+def with_unique_ids(findings: Iterable[Finding], taken: Iterable[str] = ()) -> list[Finding]:
+    used, unique = set(taken), []
+    last_suffix: dict[str, int] = defaultdict(lambda: 1)
+    for finding in findings:
+        name = finding.id
+        while name in used:
+            stem = finding.id.partition("-")[0]
+            last_suffix[stem] += 1
+            name = f"{stem}-{last_suffix[stem]}"
+        used.add(name)
+        unique.append(replace(finding, id=name))
+    return unique
+
+
+def _findings(hearing: Hearing, places: Places) -> tuple[Finding, ...]:
+    claims, counted = [], set()
+    for reply in hearing.replies:
+        for said in reply.claims:
+            claim = places.place(said, hearing.chunks[reply.chunk])
+            claims.append(claim)
+            if _concerns_the_change(claim, reply, places):
+                counted.add(claim)
+
+    failed = {(failure.reviewer, failure.chunk) for failure in hearing.failures}
+    findings = []
+    for sources in group(claims):
+        lead, agreeing = sources[0], {source.reviewer for source in sources}
+        silent = sorted(seat.name for seat in hearing.seats if seat.name not in agreeing)
+        absent = [name for name in silent if all((name, source.chunk) in failed for source in sources)]
+        findings.append(
+            Finding(
+                id=_id(lead),
+                fingerprint=fingerprint(lead),
+                path=lead.path,
+                line=lead.line,
+                end_line=lead.end_line,
+                category=lead.category,
+                priority=min(source.priority for source in sources),
+                title=lead.title or _opening(lead.description),
+                description=lead.description,
+                impact=lead.impact,
+                quote=lead.quote,
+                remediation=lead.remediation,
+                suggestion=lead.suggestion,
+                agreement=len(agreeing),
+                dispatched=len(hearing.seats),
+                sources=sources,
+                did_not_identify=tuple(name for name in silent if name not in absent),
+                unavailable=tuple(absent),
+                status="outside_change" if counted.isdisjoint(sources) else "standing",
+            )
+        )
+    findings.sort(key=lambda finding: (finding.path or "", finding.line or 0, finding.description, finding.reviewers))
+    return tuple(with_unique_ids(findings))
+
+
+def _concerns_the_change(claim: Claim, reply: Reply, places: Places) -> bool:
+    if claim.path is None:
+        return not claim.preexisting and not reply.spec_without_whole_change
+    return places.was_shown(claim.path) and (not claim.preexisting or places.is_on_changed_line(claim))
+
+
+def _id(lead: Claim) -> str:
+    identity = f"{lead.path or ''}\0{lead.category}\0{squeeze(lead.quote) or squeeze(lead.description)}"
+    return hashlib.sha256(identity.encode()).hexdigest()[:8]
+
+
+def _opening(description: str) -> str:
+    first = description.partition("\n")[0].partition(". ")[0]
+    return first if len(first) <= MAX_TITLE else first[: MAX_TITLE - 1] + "…"
+
+
+def _result(seat: Seat, hearing: Hearing) -> ReviewerResult:
+    verdicts = sorted(
+        (
+            ChunkVerdict(r.chunk, r.verdict, r.verdict_reason, r.summary)
+            for r in hearing.replies
+            if r.reviewer == seat.name
+        ),
+        key=lambda verdict: (verdict.chunk, verdict.verdict or "", verdict.reason, verdict.summary),
+    )
+    gravest = min(verdicts, key=lambda verdict: (*VERDICTS, None).index(verdict.verdict), default=None)
+    failures = [failure for failure in hearing.failures if failure.reviewer == seat.name]
+    answered_any = len({failure.chunk for failure in failures}) < len(hearing.chunks)
+    return ReviewerResult(
+        name=seat.name,
+        provider=seat.provider,
+        model=seat.model,
+        lenses=seat.lenses,
+        status="ok" if not failures else "partial" if answered_any else "unavailable",
+        reason=some(sorted({failure.reason for failure in failures})) or None,
+        verdict=gravest.verdict if gravest else None,
+        verdict_reason=(gravest.reason or None) if gravest else None,
+        verdicts=tuple(verdicts),
+    )
+
+
+def _remarks(replies: Sequence[Reply], said: Callable[[Reply], tuple[str, ...]]) -> tuple[Remark, ...]:
+    by_words = defaultdict(list)
+    for reply in replies:
+        for text in said(reply):
+            by_words[squeeze(text).casefold().rstrip(".")].append((text, reply.reviewer))
+    remarks = (Remark(min(same)[0], tuple(sorted({name for _, name in same}))) for same in by_words.values())
+    return tuple(sorted(remarks, key=lambda remark: (-len(remark.reviewers), remark.reviewers, remark.text)))
+
+
+def _analyses(hearing: Hearing, places: Places) -> tuple[FileAnalysis, ...]:
+    """The richest analysis of each file that someone read, whole and from one reviewer."""
+    offered = defaultdict(list)
+    for reply in hearing.replies:
+        for analysis in reply.file_analyses:
+            if path := places.resolve(analysis.path):
+                offered[path].append(replace(analysis, path=path))
+    read = sorted({path for reply in hearing.replies for path in hearing.chunks[reply.chunk]})
+    return tuple(min(offered[path], key=_poverty, default=FileAnalysis(path=path, reviewer=None)) for path in read)
+
+
+def _poverty(analysis: FileAnalysis) -> tuple[int, int, str, list[str]]:
+    texts: list[str] = [getattr(analysis, name) for name in ANALYSIS_FIELDS]
+    return -sum(map(bool, texts)), -sum(len(text.split()) for text in texts), analysis.reviewer or "", texts

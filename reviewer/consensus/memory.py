@@ -1,0 +1,117 @@
+"""What a pull request's earlier reviews mean for this one: silence never clears a block, and a dismissal lasts."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from reviewer.change.model import FileChange
+from reviewer.consensus.chairman import with_unique_ids
+from reviewer.consensus.findings import Dismissal, Finding
+from reviewer.consensus.grouping import match
+from reviewer.consensus.placement import Places, squeeze
+from reviewer.consensus.score import risk
+
+
+class _Digests:
+    def __init__(self, files: Sequence[FileChange]) -> None:
+        self._files = {file.path: file for file in files}
+        self._known: dict[str | None, str | None] = {}
+
+    def of(self, path: str | None) -> str | None:
+        """None for a file outside the change. A finding without a path is about all of the change."""
+        if path not in self._known:
+            if path is None:
+                everything = " ".join(f"{name}:{self.of(name)}" for name in sorted(self._files))
+                self._known[path] = hashlib.sha256(everything.encode()).hexdigest()[:16]
+            else:
+                self._known[path] = self._files[path].digest() if path in self._files else None
+        return self._known[path]
+
+    def follow_rename(self, finding: Finding) -> Finding:
+        if finding.path is None or finding.path in self._files or finding.file_digest is None:
+            return finding
+        path = next((name for name in sorted(self._files) if self.of(name) == finding.file_digest), finding.path)
+        return replace(finding, path=path, sources=tuple(replace(source, path=path) for source in finding.sources))
+
+
+def recall(
+    findings: Sequence[Finding],
+    earlier: Sequence[Finding],
+    files: Sequence[FileChange],
+    unread: Collection[str],
+    *,
+    same_commit: bool,
+) -> tuple[list[Finding], list[Finding]]:
+    """This review's findings together with the earlier blocks that still stand, and the findings that are gone."""
+    digests, places = _Digests(files), Places(files)
+    findings = [replace(finding, file_digest=digests.of(finding.path)) for finding in findings]
+    earlier = [digests.follow_rename(finding) for finding in earlier]
+    repeats = dict(match(earlier, findings))
+
+    known, gone = [], []
+    for index, before in enumerate(earlier):
+        carried = before.blocking and (same_commit or before.file_digest == digests.of(before.path))
+        if index in repeats:
+            now = replace(findings[repeats[index]], id=before.id, recurrence="repeated")
+            known.append(_with_earlier_evidence(now, before) if carried else now)
+        elif carried:
+            moved = places.place(replace(before.sources[0], line=before.line, quote=before.quote), ())
+            known.append(
+                replace(before, line=moved.line, end_line=moved.end_line, recurrence="unrepeated", carried=True)
+            )
+        elif not (before.path in unread or (before.path is None and unread)):
+            gone.append(replace(before, blocking=False))
+
+    repeated = set(repeats.values())
+    new = [finding for index, finding in enumerate(findings) if index not in repeated]
+    return [*known, *with_unique_ids(new, (finding.id for finding in earlier))], gone
+
+
+def dismiss(
+    findings: Sequence[Finding], dismissals: Sequence[Dismissal], files: Sequence[FileChange] | None = None
+) -> list[Finding]:
+    """Marks what people have dismissed. Without `files`, the findings are those that the dismissals were made on."""
+    findings = list(findings)
+    places = None if files is None else Places(files)
+    for dismissal in dismissals:
+        before = dismissal.finding
+        candidates = [index for index, finding in enumerate(findings) if finding.path == before.path]
+        identical = [index for index in candidates if _is_identical(findings[index], before)]
+        matched = identical or [candidates[at] for _, at in match([before], [findings[i] for i in candidates])]
+        for index in matched:
+            now = findings[index]
+            if now.status == "standing" and now.priority >= before.priority and _is_unchanged(before, now, places):
+                findings[index] = replace(now, status="dismissed", blocking=False, dismissal=dismissal.waiver)
+    return findings
+
+
+def _with_earlier_evidence(now: Finding, before: Finding) -> Finding:
+    """A milder retelling must not clear a block, so what made it block is kept."""
+    weaker = now.priority > before.priority or risk(now) < risk(before)
+    kept = [source for source in before.sources if weaker or source.reviewer not in now.reviewers]
+    sources = tuple(dict.fromkeys((*now.sources, *kept)))
+    agreeing = {source.reviewer for source in sources}
+    agreement = max(len(agreeing), before.agreement)
+    return replace(
+        now,
+        sources=sources,
+        priority=min(now.priority, before.priority),
+        agreement=agreement,
+        dispatched=max(now.dispatched, agreement),
+        did_not_identify=tuple(name for name in now.did_not_identify if name not in agreeing),
+        unavailable=tuple(name for name in now.unavailable if name not in agreeing),
+        status="standing",
+        ruling=before.ruling,
+        carried=True,
+    )
+
+
+def _is_identical(now: Finding, before: Finding) -> bool:
+    return now.id == before.id and now.description == before.description
+
+
+def _is_unchanged(before: Finding, now: Finding, places: Places | None) -> bool:
+    if before.file_digest == now.file_digest or before.path is None:
+        return True
+    same_quote = bool(before.quote.strip()) and squeeze(before.quote) == squeeze(now.quote)
+    return same_quote or (places is not None and places.still_holds(before.path, before.quote))

@@ -1,0 +1,129 @@
+"""The whole line: a change goes in, a report comes out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from reviewer.change.model import Snapshot
+from reviewer.config import proposed
+from reviewer.config.settings import CONFIG_PATH, Config
+from reviewer.consensus.chairman import Minutes, chair
+from reviewer.consensus.coverage import attendance, coverage
+from reviewer.consensus.decision import Block, Gap, Grounds
+from reviewer.consensus.findings import Dismissal, Finding
+from reviewer.consensus.gate import decide
+from reviewer.consensus.memory import dismiss, recall
+from reviewer.consensus.replies import Hearing, Reply, Seat
+from reviewer.panel.dispatch import hear
+from reviewer.panel.panel import Panel
+from reviewer.panel.seats import candidates
+from reviewer.panel.validator import validate
+from reviewer.planning import Plan, make_plan
+from reviewer.providers.keys import key_variable
+from reviewer.report.model import Counts, FileResult, Report
+from reviewer.static.review import review_statically
+from reviewer.terms import LENSES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    snapshot: Snapshot
+    config: Config
+    config_path: str = CONFIG_PATH
+    spec: str | None = None
+    earlier: tuple[Finding, ...] = ()  # what stood in this pull request's last review
+    same_commit: bool = False  # as that review's
+    dismissals: tuple[Dismissal, ...] = ()
+    holds: tuple[Block, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+async def review(job: Job, panel: Panel) -> Report:
+    config, change = job.config, job.snapshot.change
+    plan = make_plan(job.snapshot, config, job.spec, panel.reviewers, panel.secrets)
+    hearing = await hear(plan, panel) if panel.reviewers else _static_hearing(plan, job.snapshot)
+    minutes = chair(hearing, plan.redacted)
+    covered = coverage(hearing, config.gate.quorum if panel.reviewers else 1)
+
+    unread = covered.unread.keys() if panel.reviewers else {file.path for file in plan.files}
+    findings, gone = recall(minutes.findings, job.earlier, plan.redacted, unread, same_commit=job.same_commit)
+    findings = dismiss(findings, job.dismissals, plan.redacted)
+    if config.validator.enabled and panel.reviewers:
+        findings = await validate(findings, plan, panel, same_commit=job.same_commit)
+
+    grounds = Grounds(
+        dispatched=len(hearing.seats),
+        answered=bool(hearing.replies),
+        gaps=(*_panel_gaps(plan, panel, config), *covered.gaps),
+        holds=(*job.holds, *_config_holds(job)),
+    )
+    decided, score, decision = decide(findings, grounds, config.gate)
+    return Report(
+        outcome=decision.outcome,
+        gate=decision,
+        score=score,
+        label=change.label,
+        base=change.base,
+        head=change.head,
+        warnings=tuple(_warnings(job, plan, panel, hearing, minutes)),
+        reviewers=minutes.reviewers if plan.files else (),
+        findings=decided,
+        gone=tuple(gone),
+        counts=_counts(hearing, minutes, decided),
+        strengths=minutes.strengths,
+        recommendations=minutes.recommendations,
+        files=tuple(_file_result(file, covered.unread, static=not panel.reviewers) for file in plan.listed),
+        file_analyses=minutes.file_analyses if panel.reviewers else (),
+        usage=panel.usage(),
+    )
+
+
+def _static_hearing(plan: Plan, snapshot: Snapshot) -> Hearing:
+    seats = (Seat("static", "static", None, LENSES),)
+    if not plan.files:
+        return Hearing(seats=seats, chunks=())
+    reply = Reply(reviewer="static", claims=review_statically(plan.files, snapshot.head))
+    return Hearing(seats=seats, chunks=(tuple(file.path for file in plan.files),), replies=(reply,))
+
+
+def _panel_gaps(plan: Plan, panel: Panel, config: Config) -> Iterator[Gap]:
+    if panel.interrupted:
+        yield Gap("The review was interrupted.")
+    if plan.files and not panel.reviewers:
+        variables = " or ".join(dict.fromkeys(map(key_variable, candidates(config))))
+        yield Gap(f"No model read this change, since no key is set; static checks cannot pass it. Set {variables}.")
+
+
+def _config_holds(job: Job) -> Iterator[Block]:
+    if problem := proposed.problem(job.snapshot, job.config_path):
+        yield Block("invalid_config", f"This change makes the reviewer's config invalid: {problem}")
+
+
+def _warnings(job: Job, plan: Plan, panel: Panel, hearing: Hearing, minutes: Minutes) -> Iterator[str]:
+    yield from attendance(hearing, minutes.reviewers)
+    if enough := panel.usage().cost_to_finish_usd:
+        yield f"The budget ran out. A max_cost_usd of {enough:g} should finish this review."
+    yield from job.warnings
+    if announcement := proposed.announcement(job.snapshot, job.config_path):
+        yield announcement
+    yield from plan.warnings
+    if any(reply.spec_without_whole_change for reply in hearing.replies):
+        yield "The change was reviewed in parts, so nobody checked it for criteria of the spec that are left out."
+    if panel.cache and panel.cache.problem:
+        yield f"Replies were not cached ({panel.cache.problem})."
+
+
+def _counts(hearing: Hearing, minutes: Minutes, findings: tuple[Finding, ...]) -> Counts:
+    return Counts(
+        raised=sum(len(reply.claims) for reply in hearing.replies),
+        merged=len(minutes.findings),
+        confirmed=sum(finding.ruling is not None and finding.ruling.ruling == "confirmed" for finding in findings),
+        filtered=sum(finding.status == "refuted" for finding in findings),
+    )
+
+
+def _file_result(file: FileResult, unread: Mapping[str, str], *, static: bool) -> FileResult:
+    if file.status == "skipped":
+        return file
+    if file.path in unread:
+        return replace(file, status="failed", reason=unread[file.path])
+    return replace(file, status="reviewed", reason="static checks only" if static else None)
