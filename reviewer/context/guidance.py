@@ -14,7 +14,7 @@ from reviewer.terms import LENSES, Lens
 
 LENS_FOLDER = ".github/reviewer/lenses/"
 CONVENTION_FILES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
-MAX_CONVENTION_BYTES = 12_000
+MAX_CONVENTION_BYTES = 10_000
 MAX_SPEC_BYTES = 60_000
 
 
@@ -29,6 +29,7 @@ class Convention:
 class Guidance:
     """All of its text is redacted."""
 
+    changed: tuple[str, ...] = ()  # the paths that it was read for
     lens_prompts: Mapping[Lens, str] = field(default_factory=dict)  # each replaces a built-in lens
     lens_knowledge: Mapping[Lens, str] = field(default_factory=dict)  # each is added to a lens
     instructions: tuple[Note, ...] = ()
@@ -41,9 +42,10 @@ class Guidance:
 
 def read_guidance(snapshot: Snapshot, config: Config, spec: str | None, redactor: Redactor) -> Guidance:
     tree_paths = frozenset(snapshot.trusted.paths())
-    changed = [file.path for file in snapshot.change.files]
+    changed = tuple(file.path for file in snapshot.change.files)
     reader = _Reader(snapshot.trusted, tree_paths, redactor)
     return Guidance(
+        changed=changed,
         lens_prompts=reader.lens_files("PROMPT.md"),
         lens_knowledge=reader.lens_files("KNOWLEDGE.md"),
         instructions=reader.notes(config.instructions),

@@ -10,7 +10,6 @@ from reviewer.context.guidance import Guidance
 from reviewer.plan.blocks import GAP, Block, builtin, fenced, foreign, join, measure, prose, section, shorten
 from reviewer.plan.model import printable
 
-MAX_LOCAL_BYTES = 20_000
 INSTRUCTIONS_HEADING = prose("## The project's instructions")
 PATTERNS_HEADING = prose("## The project's false-positive patterns")
 
@@ -43,21 +42,20 @@ class Advice:
         self._guidance = guidance
         self._instructions = ScopedNotes(guidance.instructions)
         self.patterns = ScopedNotes(guidance.false_positives)
-        self._frame = _local(["x"], ["x"], ["x"]).tokens
+        self._frame = _local(["x"], ["x"], ["x"]).size
         # Known before any changed path is, so a prompt's layout may depend on it.
-        self.usual_tokens = self._frame + min(
-            MAX_LOCAL_BYTES, self._instructions.size + self.patterns.size + sum(map(measure, self._conventions([""])))
-        )
+        root = sum(map(measure, self._conventions([""])))
+        self.usual_bytes = self._frame + self._instructions.size + self.patterns.size + root
 
-    def local(self, paths: Collection[str], max_tokens: int) -> Block:
+    def local(self, paths: Collection[str], max_bytes: int) -> Block:
         """The project's notes and conventions for these paths."""
         groups = self._groups(paths)
-        kept = iter(shorten([text for group in groups for text in group], self._room(max_tokens)))
+        kept = iter(shorten([text for group in groups for text in group], max_bytes - self._frame))
         return _local(*([next(kept) for _ in group] for group in groups))
 
-    def warnings(self, max_tokens: int) -> tuple[str, ...]:
-        size = sum(measure(text) for group in self._groups(self._guidance.frameworks.keys()) for text in group)
-        if size <= (room := self._room(max_tokens)):
+    def warnings(self, max_bytes: int) -> tuple[str, ...]:
+        size = sum(measure(text) for group in self._groups(self._guidance.changed) for text in group)
+        if size <= (room := max(0, max_bytes - self._frame)):
             return ()
         return (
             f"The conventions and notes for the changed paths are {size:,} bytes, and a call has room for {room:,}. "
@@ -78,9 +76,6 @@ class Advice:
                 kept[name] = block
                 max_tokens -= block.tokens
         return join(*(kept[name] for name in FRAMEWORKS if name in kept))
-
-    def _room(self, max_tokens: int) -> int:
-        return max(0, min(MAX_LOCAL_BYTES, max_tokens - self._frame))
 
     def _groups(self, paths: Collection[str]) -> tuple[list[str], ...]:
         return self._instructions.on(paths), self.patterns.on(paths), self._conventions(paths)

@@ -88,7 +88,7 @@ def code_within(chunk: Chunk, excerpts: Iterable[Excerpt], max_bytes: int) -> Bl
 
 
 # What `code` adds to the bytes that it is given.
-CODE_FRAME_TOKENS = code("x", "x").tokens
+CODE_FRAME = code("x", "x")
 
 
 def shorten(texts: Sequence[str], max_bytes: int) -> list[str]:

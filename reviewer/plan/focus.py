@@ -8,8 +8,8 @@ from collections.abc import Collection
 from reviewer.plan.blocks import Block, builtin, fenced, join, prose, shorten
 from reviewer.plan.model import Chunk, printable
 
-SMALL_DIFF_LINES = 40
-LARGE_DIFF_LINES = 800
+SMALL_DIFF_BYTES = 3_000
+LARGE_DIFF_BYTES = 40_000
 OVERVIEW_BYTES = 500
 
 # Each is matched against the whole words of a path, so `author` is not `auth`.
@@ -55,15 +55,14 @@ def focus(chunk: Chunk) -> Block:
     """Where a reviewer of this chunk should look hardest."""
     product = [path for path in chunk.paths if not is_test(path) and not _is_prose(path)]
     sensitive = [path for path in product if is_security_sensitive(path)]
-    lines = sum(line.sign != " " for piece in chunk.pieces for line in piece.file.lines())
     flags = {
         "security": bool(sensitive),
         "schemas": any(_names(SCHEMAS, path) for path in product),
         "routes": any(_names(ROUTES, path) for path in product),
         "tests": any(map(is_test, chunk.paths)),
         "configuration": all(map(is_configuration, chunk.paths)),
-        "small": lines <= SMALL_DIFF_LINES,
-        "large": lines >= LARGE_DIFF_LINES,
+        "small": chunk.size <= SMALL_DIFF_BYTES,
+        "large": chunk.size >= LARGE_DIFF_BYTES,
     }
     advice = "".join(f"\n- {builtin(f'focus/{flag}').text}" for flag, raised in flags.items() if raised)
     # A pull request chooses its paths, so they are fenced like its code.

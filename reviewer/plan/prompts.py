@@ -1,19 +1,14 @@
-"""Assembles prompts that fit the smallest window on the panel.
-
-A window is shared out before any changed path is looked at. So a chunk's prompt depends on nothing but the chunk,
-and a push neither moves the chunks' size nor spoils a cache.
-"""
+"""Assembles the reviewers' and the validator's prompts, to fit the smallest window on the panel."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from reviewer.config.reviewers import Reviewer
 from reviewer.consensus.findings import Finding
-from reviewer.context.guidance import LENS_FOLDER, Guidance
+from reviewer.context.guidance import Guidance
 from reviewer.errors import InputError
-from reviewer.plan.advice import INSTRUCTIONS_HEADING, MAX_LOCAL_BYTES, PATTERNS_HEADING, Advice, everywhere
+from reviewer.plan.advice import PATTERNS_HEADING, Advice, everywhere
 from reviewer.plan.blocks import (
-    CODE_FRAME_TOKENS,
+    CODE_FRAME,
     PROSE_BYTES_PER_TOKEN,
     Block,
     builtin,
@@ -27,15 +22,12 @@ from reviewer.plan.blocks import (
     shorten,
 )
 from reviewer.plan.focus import focus
-from reviewer.plan.instructions import Instructions, instructions, project_bytes
+from reviewer.plan.layout import MAX_INSTRUCTION_BYTES, Layout, lay_out, least_tokens
 from reviewer.plan.model import Chunk, Excerpt, Prompt, printable
 from reviewer.plan.schemas import REVIEW_SCHEMA, RULING_SCHEMA
 from reviewer.providers.models import DEFAULT_MODELS, limits
 from reviewer.terms import LENSES, Lens
 
-MAX_INSTRUCTION_BYTES = 20_000
-FRAMEWORK_BYTES = 4_000  # of those, what the built-in knowledge must leave
-FOCUS_TOKENS = 900
 EXCERPT_BYTES = 16_000
 MAX_RULING_BYTES = 24_000
 MAX_CLAIM_BYTES = 6_000
@@ -43,16 +35,6 @@ MESSAGE_TOKENS = 64  # what a vendor puts around the messages
 LEAST_FREE_TOKENS = 2_000  # of which a chunk gets the 1,000 bytes that the config allows as its least
 REVIEW_TASK = prose("Review the diff. Reply with the JSON object only.")
 RULING_TASK = prose("Rule on the claim. Reply with the JSON object only.")
-
-
-@dataclass(frozen=True, slots=True)
-class Layout:
-    """How the window is shared out for one set of lenses."""
-
-    instructions: Instructions
-    room: int  # tokens for advice, focus and code together
-    advice_room: int  # of those, the most for advice and focus
-    warnings: tuple[str, ...]
 
 
 class Prompter:
@@ -66,16 +48,17 @@ class Prompter:
         self._panel = [self._layout(lenses) for lenses in dict.fromkeys(frozenset(r.lenses) for r in reviewers)]
 
         # A fifth of the room for code is kept for surrounding code.
-        self.chunk_bytes = min(max_bytes, *((layout.room - layout.advice_room) * 4 // 5 for layout in self._panel))
+        self.chunk_bytes = min(max_bytes, *((layout.room - layout.advice_tokens) * 4 // 5 for layout in self._panel))
         self.warnings = (
             *dict.fromkeys(warning for layout in self._panel for warning in layout.warnings),
-            *self._advice.warnings(min(layout.advice_room for layout in self._panel)),
+            *self._advice.warnings(min(layout.local_room for layout in self._panel)),
         )
+
         frame = join(builtin("ruling"), builtin("false_positives"), PATTERNS_HEADING, PATTERNS_HEADING, RULING_TASK)
-        free = self._window - join(frame, self._spec("ruling"), _claim("x")).tokens
-        free -= schema_tokens(RULING_SCHEMA) + CODE_FRAME_TOKENS
+        free = self._window - schema_tokens(RULING_SCHEMA)
+        free -= join(frame, self._spec("ruling"), CODE_FRAME, _claim("x")).tokens
         self._claim_room = min(MAX_CLAIM_BYTES, free // 4)
-        self._pattern_room = free // 4
+        self._pattern_room = min(MAX_INSTRUCTION_BYTES // 2, free // 4)
         self.ruling_bytes = min(MAX_RULING_BYTES, free // 2)
         self._ruling_room = free - self._claim_room - self._pattern_room
 
@@ -90,14 +73,14 @@ class Prompter:
         frameworks, advice = self._advise(chunk, layout)
         code = code_within(chunk, excerpts, layout.room - frameworks.tokens - advice.tokens)
         body = join(self._spec("part" if partial else "whole"), advice, code, REVIEW_TASK)
-        stable = _texts(layout.instructions.rules, layout.instructions.patterns, frameworks)
+        stable = _texts(layout.rules, layout.patterns, frameworks)
         return Prompt(stable, body.text, "review", REVIEW_SCHEMA)
 
     def ruling(self, finding: Finding, chunk: Chunk, excerpts: Sequence[Excerpt]) -> Prompt:
         """`chunk` is the diff near the finding. It and the excerpts share `ruling_bytes`."""
         paths = [finding.path] if finding.path else chunk.paths
         general = everywhere(self._guidance.false_positives)
-        room = min(self._pattern_room, MAX_INSTRUCTION_BYTES // 2)
+        room = self._pattern_room
         stable = join(*map(foreign, shorten(general, room)))
         scoped = join(*map(foreign, shorten(self._advice.patterns.on(paths), room - stable.tokens)))
         frameworks = self._advice.frameworks(paths, room - stable.tokens - scoped.tokens, practices=False)
@@ -113,12 +96,11 @@ class Prompter:
 
     def _advise(self, chunk: Chunk, layout: Layout) -> tuple[Block, Block]:
         """The chunk's frameworks, and the rest of its advice. Where room is short the project's own words go first."""
-        advice = self._advice.local(chunk.paths, layout.advice_room)
-        emphasis = focus(chunk)
-        if advice.tokens + emphasis.tokens <= layout.advice_room:
-            advice = join(advice, emphasis)
-        unused = (MAX_INSTRUCTION_BYTES - layout.instructions.size) // PROSE_BYTES_PER_TOKEN
-        room = min(unused, layout.advice_room - advice.tokens)
+        advice = self._advice.local(chunk.paths, layout.local_room)
+        focused = join(advice, focus(chunk))
+        if focused.tokens <= layout.advice_tokens:
+            advice = focused
+        room = min(layout.advice_tokens - advice.tokens, (layout.advice_bytes - advice.size) // PROSE_BYTES_PER_TOKEN)
         return self._advice.frameworks(chunk.paths, room, practices=True), advice
 
     def _spec(self, use: str) -> Block:
@@ -130,42 +112,24 @@ class Prompter:
         return self._layouts[lenses]
 
     def _share_out(self, lenses: Sequence[Lens]) -> Layout:
-        spec = max(self._spec("whole").tokens, self._spec("part").tokens)
-        room = self._window - spec - schema_tokens(REVIEW_SCHEMA) - CODE_FRAME_TOKENS - REVIEW_TASK.tokens
-        bare = instructions(self._guidance, lenses, project_room=0, knowledge=False)
-        free = room - bare.tokens
-        if free < LEAST_FREE_TOKENS:
-            raise self._too_small(LEAST_FREE_TOKENS - free, spec)
+        frame = join(max(self._spec("whole"), self._spec("part"), key=lambda b: b.size), CODE_FRAME, REVIEW_TASK)
+        spec_bytes = len((self._guidance.spec or "").encode())
+        tokens = self._window - schema_tokens(REVIEW_SCHEMA) - frame.tokens
+        if (lacking := least_tokens(lenses) + LEAST_FREE_TOKENS - tokens) > 0:
+            raise self._too_small(lacking, spec_bytes)
+        size = MAX_INSTRUCTION_BYTES - (frame.size - spec_bytes)
+        return lay_out(self._guidance, lenses, tokens=tokens, size=size, usual_local=self._advice.usual_bytes)
 
-        # All that can be left out gets a third of what is free, at most.
-        optional = free // 3
-        headings = join(INSTRUCTIONS_HEADING, PATTERNS_HEADING)
-        project_room = min(MAX_INSTRUCTION_BYTES - bare.size - headings.size, optional - headings.tokens)
-        chosen = instructions(self._guidance, lenses, project_room=project_room, knowledge=True)
-        usual = self._advice.usual_tokens + FOCUS_TOKENS + FRAMEWORK_BYTES // PROSE_BYTES_PER_TOKEN
-        if chosen.size + FRAMEWORK_BYTES > MAX_INSTRUCTION_BYTES or chosen.tokens - bare.tokens + usual > optional:
-            chosen = instructions(self._guidance, lenses, project_room=project_room, knowledge=False)
-
-        warnings = []
-        if (size := project_bytes(self._guidance, lenses)) > project_room:
-            warnings.append(
-                f"The files in {LENS_FOLDER} and the config's notes without paths are {size:,} bytes, and a call has "
-                f"room for {project_room:,}, so the longest were cut. Shorten them, or give the notes paths."
-            )
-        most_advice = MAX_LOCAL_BYTES + FOCUS_TOKENS + MAX_INSTRUCTION_BYTES // PROSE_BYTES_PER_TOKEN
-        advice_room = min(most_advice, optional - (chosen.tokens - bare.tokens))
-        return Layout(chosen, room - chosen.tokens, advice_room, tuple(warnings))
-
-    def _too_small(self, lacking: int, spec_tokens: int) -> InputError:
+    def _too_small(self, lacking: int, spec_bytes: int) -> InputError:
         limit = limits(self._smallest)
-        fix = "Raise its context_tokens, lower its max_output_tokens or use a model with a larger window."
+        fix = "raise its context_tokens, lower its max_output_tokens or use a model with a larger window."
         window = (
             f"the window of reviewer {self._smallest.name} "
             f"({limit.context_tokens:,} tokens, {limit.max_output_tokens:,} of them kept for the reply)"
         )
-        if lacking < len((self._guidance.spec or "").encode()):
-            return InputError(f"The spec is {lacking:,} bytes too long for {window}. Shorten the spec. Or: {fix}")
-        return InputError(f"The instructions and a diff need {lacking:,} more tokens than fit {window}. {fix}")
+        if lacking < spec_bytes:
+            return InputError(f"The spec is {lacking:,} bytes too long for {window}. Shorten the spec, or {fix}")
+        return InputError(f"The instructions and a diff need {lacking:,} tokens more than {window} has: {fix}")
 
 
 def _input_tokens(reviewer: Reviewer) -> int:
