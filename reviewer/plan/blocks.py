@@ -71,7 +71,7 @@ def schema_tokens(schema: Schema) -> int:
 def code(diff: str, surroundings: str) -> Block:
     return join(
         section(prose("## Diff"), fenced("diff", diff)),
-        section(prose("## Surrounding code\nFor reference, as it is after the change."), fenced("code", surroundings)),
+        section(builtin("surroundings"), fenced("code", surroundings)),
     )
 
 

@@ -24,11 +24,11 @@ SCHEMAS = re.compile(
 )
 TEST = re.compile(
     r"(^|/)(tests?|__tests__|__mocks__|testdata|e2e|[^/]+\.Tests?)/"
-    r"|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|([._-](test|spec)|[a-z0-9]Tests?)\.(?!md$|ya?ml$|json$)\w+$"
+    r"|(^|/)(test_[^/]*|tests?\.(?!txt$|in$|ya?ml$)\w+|conftest\.py)$|([._-](test|spec)|[a-z0-9]Tests?)\.(?!md$|ya?ml$|json$)\w+$"
 )
 CONFIGURATION = re.compile(
     r"\.(ya?ml|toml|json[c5]?|ini|cfg|conf|properties|env|tfvars)$|\.config\.[cm]?[jt]s$"
-    r"|(^|/)(Dockerfile[^/]*|\.env\.[^/]+|\.\w+(rc|ignore)|\.editorconfig|\.gitattributes|requirements[^/]*\.txt)$"
+    r"|(^|/)(Dockerfile[^/]*|\.env\.[^/]+|\.\w+(rc|ignore)|\.editorconfig|\.gitattributes|requirements/?[^/]*\.txt)$"
 )
 PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc")
 PIPELINES = (".github/workflows/", ".github/actions/")
@@ -67,7 +67,7 @@ def focus(chunk: Chunk) -> Block:
     advice = "".join(f"\n- {builtin(f'focus/{flag}').text}" for flag, raised in flags.items() if raised)
     # A pull request chooses its paths, so they are fenced like its code.
     return join(
-        prose(f"## Focus\nEmphasis only: review every file, through your lenses.{advice}"),
+        prose(f"## Focus\nGuessed from paths and size. It adds emphasis: still review every file.{advice}"),
         fenced("paths", _overview(chunk.paths, sensitive)),
     )
 

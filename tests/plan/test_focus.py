@@ -11,11 +11,11 @@ from tests.prompting import chunk_of
         (
             is_test,
             "tests/a.py test_a.py a_test.go a.spec.ts spec/a_spec.rb UserTest.java App.Tests/A.cs conftest.py",
-            "latest.py contest/a.py Attest.java api-spec.yaml spec/design.md testing.py",
+            "latest.py contest/a.py Attest.java api-spec.yaml spec/design.md requirements/test.txt ci/test.yml",
         ),
         (
             is_configuration,
-            "a.yml pyproject.toml Dockerfile.dev .eslintrc vite.config.ts requirements-dev.txt .env.example",
+            "a.yml pyproject.toml Dockerfile.dev .eslintrc vite.config.ts requirements/dev.txt .env.example",
             "config.py src/config.ts README.md notes.txt",
         ),
         (
