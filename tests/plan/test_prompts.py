@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.consensus.findings import Claim, Finding
+from reviewer.consensus.findings import Claim
 from reviewer.context.frameworks import FRAMEWORKS, NODE_PACKAGES
 from reviewer.context.guidance import LENS_FOLDER
 from reviewer.errors import InputError
@@ -14,6 +14,7 @@ from reviewer.plan.blocks import builtin
 from reviewer.plan.fence import fence
 from reviewer.plan.model import Chunk, Excerpt
 from reviewer.terms import LENSES
+from tests.builders import finding
 from tests.prompting import chunk_of, model, prompter_for, review_of, text_of
 
 MANIFESTS = {
@@ -23,21 +24,14 @@ MANIFESTS = {
     "pom.xml": "org.springframework",
 }
 POLYGLOT = ["api/auth/a.ts", "db/migrations/a.py", "tests/a.rb", "A.java", "a.go"]
-FINDING = Finding(
-    id="a1",
-    fingerprint="f",
+FINDING = finding(
     path="shop/cart.py",
     line=4,
     end_line=5,
-    category="correctness",
-    priority="P1",
     title="Empty cart divides by zero",
     description="mean() divides by len(items).",
     impact="Checkout fails.",
     quote="total / len(items)",
-    agreement=1,
-    dispatched=3,
-    sources=(Claim(reviewer="claude", description="mean() divides by len(items)."),),
 )
 
 
@@ -263,7 +257,7 @@ def test_a_ruling_is_blind_to_who_said_it_and_how_gravely():
 
 
 def test_a_claim_without_a_place_or_code_can_be_ruled_on():
-    finding = replace(FINDING, path=None, line=None, end_line=None, quote="")
-    body = prompter_for(["a.py"]).ruling(finding, Chunk(()), ()).body
+    placeless = replace(FINDING, path=None, line=None, end_line=None, quote="")
+    body = prompter_for(["a.py"]).ruling(placeless, Chunk(()), ()).body
     assert "Place: the change as a whole" in body
     assert "## Diff" not in body
