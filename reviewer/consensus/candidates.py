@@ -1,6 +1,5 @@
 """Which pairs are worth comparing, so that thousands of claims take a time in proportion to their number."""
 
-import heapq
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -42,6 +41,6 @@ def _close_in_words(profiles: Sequence[Profile], sides: Sequence[str]) -> Iterat
             if len(seen) + len(others) > _MOST_LOOKUPS:
                 break
             seen += others
-        shared = Counter([j for j in seen if sides[j] != sides[i]])
-        for j in heapq.nlargest(_NEIGHBOURS, shared, key=shared.__getitem__):
+        closest = (j for j, _ in Counter(seen).most_common() if sides[j] != sides[i])
+        for j in itertools.islice(closest, _NEIGHBOURS):
             yield i, j

@@ -82,23 +82,27 @@ class _Merger:
         return sorted(set(self._group_of))
 
     def join_within_file(self, members: Sequence[int]) -> None:
-        pairs = self._candidates(members)
-        alike = cache(self._likeness)
-        # For each claim and each other reviewer, that reviewer's two claims that are most like it.
-        closest: dict[tuple[int, str], list[tuple[float, int]]] = defaultdict(list)
-        for i, j in pairs:
-            for one, other in (i, j), (j, i):
-                best = closest[one, self._claims[other].reviewer]
-                best[:] = sorted([*best, (alike(i, j), other)])[-2:]
+        alike = {pair: self._likeness(*pair) for pair in self._candidates(members)}
+        # For each claim and each other reviewer, how alike that reviewer's claims are to it, the most alike first.
+        offers: dict[tuple[int, str], list[float]] = defaultdict(list)
+        for i, j in sorted(alike, key=alike.__getitem__, reverse=True):
+            offers[i, self._claims[j].reviewer].append(alike[i, j])
+            offers[j, self._claims[i].reviewer].append(alike[i, j])
 
-        def rival(one: int, other: int) -> float:
-            return max((value for value, k in closest[one, self._claims[other].reviewer] if k != other), default=0)
+        def rival(one: int, other: int, value: float) -> float:
+            best, second, *_ = *offers[one, self._claims[other].reviewer][:2], 0.0, 0.0
+            return second if best == value else best
 
+        @cache
         def score(i: int, j: int) -> float:
-            distinctive = max(0, alike(i, j) - RIVAL_DISCOUNT * (rival(i, j) + rival(j, i)) / 2)
-            return margin(self._profiles[i], self._profiles[j], distinctive)
+            value = alike.get((i, j)) or self._likeness(i, j)
+            distinctive = value - RIVAL_DISCOUNT * (rival(i, j, value) + rival(j, i, value)) / 2
+            return margin(self._profiles[i], self._profiles[j], max(0, distinctive))
 
-        self._join(pairs, score)
+        hopeful = [
+            (i, j) for (i, j), value in alike.items() if margin(self._profiles[i], self._profiles[j], value) >= 0
+        ]
+        self._join(hopeful, score)
 
     def join_across_files(self) -> None:
         def score(i: int, j: int) -> float:
@@ -119,7 +123,7 @@ class _Merger:
             queued, distance, i, j = heapq.heappop(queue)
             ours, theirs = self._group_of[i], self._group_of[j]
             joined = tuple(sorted(ours + theirs))
-            if len({claims[k].reviewer for k in joined}) < len(joined):
+            if ours is theirs or len({claims[k].reviewer for k in joined}) < len(joined):
                 continue
             mean = sum(score(min(a, b), max(a, b)) for a in ours for b in theirs) / (len(ours) * len(theirs))
             if mean >= -queued:

@@ -7,18 +7,19 @@ import math
 from functools import cached_property
 
 from reviewer.consensus.findings import Claim, Finding
+from reviewer.consensus.placement import squeeze
 from reviewer.consensus.words import likeness, names, terms
 
 NEAR_LINES = 5
 
 # The likeness of words that each kind of place asks for.
 SAME_FINGERPRINT = 0.20
-NEAR_OR_UNKNOWN = 0.26
+NEAR_OR_UNKNOWN = 0.27
 SAME_FILE = 0.38
 OTHER_FILE = 0.48
 # A wrong match with an earlier review hides a bug, so there the place alone never decides, and helps less.
-EARLIER_IN_PLACE = 0.28
-EARLIER = 0.36
+EARLIER_IN_PLACE = 0.32
+EARLIER = 0.40
 
 # A text with fewer terms says too little to overrule its place.
 _TERSE = 12
@@ -39,7 +40,7 @@ class Profile:
 
     @cached_property
     def quote(self) -> str:
-        return "".join(self.said.quote.split())
+        return squeeze(self.said.quote)
 
 
 def spot(said: Claim | Finding) -> tuple[str, int, str]:
@@ -78,10 +79,13 @@ def margin_across_reviews(earlier: Profile, now: Profile) -> float:
     near = gap is None or gap <= NEAR_LINES
     quoted = bool(earlier.quote and now.quote)
     same_code = quoted and (earlier.quote in now.quote or now.quote in earlier.quote)
-    if not near and not same_code and (quoted or _name_other_code(earlier, now)):
+    if quoted and not same_code and not near:
         return _APART
-    in_place = (same_code if quoted else near) and earlier.said.category == now.said.category
-    return likeness(earlier.terms, now.terms) - (EARLIER_IN_PLACE if in_place else EARLIER)
+    in_place = same_code if quoted else near
+    if not in_place and _name_other_code(earlier, now):
+        return _APART
+    asked = EARLIER_IN_PLACE if in_place and earlier.said.category == now.said.category else EARLIER
+    return likeness(earlier.terms, now.terms) - asked
 
 
 def _made_twice(a: Profile, b: Profile) -> bool:

@@ -11,16 +11,17 @@ from functools import lru_cache
 Terms = Mapping[str, float]
 
 # A finding says first what is wrong, and then what follows and what to do. The word at this position counts half.
-_HALF_WEIGHT_AT = 12
+_HALF_WEIGHT_AT = 15
 _MOST_CHARACTERS = 4000
 _STEM_LENGTH = 6
 
 # Chinese, Japanese, Korean and Thai are compared by pairs of letters. Hiragana is grammar, and only separates words.
 _UNSPACED = "\u0e00-\u0e7f\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(f"[{_UNSPACED}]+|[^\\W{_UNSPACED}\u3040-\u309f]+")
+_ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _UNSPACED_WORD = re.compile(f"[{_UNSPACED}]")
 _PARTICLE = re.compile("[的了在是和与或会被将把时这该也都就而]")
-_JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)")
+_JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
 _NAME = re.compile(r"[a-z\d]_[a-z]|[A-Z\d]_[A-Z]|[a-z][A-Z][a-z]")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|(?<!s)s|e)$")
 
@@ -41,10 +42,9 @@ _COMMON = frozenset((_ENGLISH + _GERMAN).split())
 def terms(text: str) -> Terms:
     """The text as a vector of length one. A word of several parts, such as `find_user`, shares one word's weight."""
     weights: defaultdict[str, float] = defaultdict(float)
-    for position, word in enumerate(_words(text)):
-        parts = _parts(word)
+    for lateness, parts in enumerate(map(_parts, _words(text)), _HALF_WEIGHT_AT):
         for part in parts:
-            weights[part] += 1 / (_HALF_WEIGHT_AT + position) / len(parts)
+            weights[part] += 1 / (lateness * len(parts))
     total = sum(weights.values())
     return {term: math.sqrt(weight / total) for term, weight in weights.items()}
 
@@ -63,7 +63,7 @@ def names(text: str) -> frozenset[str]:
 def _words(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text[:_MOST_CHARACTERS])
     if text.isascii():
-        return _WORD.findall(text)
+        return _ASCII_WORD.findall(text)
     words = []
     for word in _WORD.findall(_PARTICLE.sub(" ", text)):
         pairs = [a + b for a, b in itertools.pairwise(word)] if _UNSPACED_WORD.match(word) else []

@@ -1,0 +1,80 @@
+"""Times `reviewer.merge` on made-up reviews, at one size and at ten times that size.
+
+python benchmarks/merge.py [FINDINGS]
+"""
+
+import argparse
+import itertools
+import random
+import string
+import time
+import tracemalloc
+
+from reviewer import merge
+
+REVIEWERS = ("first", "second", "third")
+VOCABULARY = 20_000
+WORDS_PER_FINDING = 40
+# The place of issue number n.
+LAYOUTS = {
+    "ten issues a file": lambda n: {"path": f"src/file_{n // 10}.py", "line": 1 + 12 * (n % 10)},
+    "all in one file": lambda n: {"path": "src/file.py", "line": 1 + 12 * n},
+    "all on one line": lambda n: {"path": "src/file.py", "line": 1},
+    "no locations": lambda n: {},
+}
+
+
+def reviews(findings, place):
+    """Four issues in five are reported by every reviewer, each changing a third of the words; the rest by one."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))) for _ in range(VOCABULARY)]
+    frequencies = list(itertools.accumulate(1 / (rank + 30) for rank in range(VOCABULARY)))  # as in real text
+
+    def sentence():
+        return chance.choices(words, cum_weights=frequencies, k=WORDS_PER_FINDING)
+
+    replies, issue_of = {name: [] for name in REVIEWERS}, {}
+    for issue in itertools.count():
+        core = sentence()
+        for name in REVIEWERS if issue % 5 else [chance.choice(REVIEWERS)]:
+            if len(issue_of) == findings:
+                return replies, issue_of
+            text = " ".join(new if chance.random() < 1 / 3 else old for old, new in zip(core, sentence(), strict=True))
+            replies[name].append({"description": text, **place(issue)})
+            issue_of[text] = issue
+
+
+def measure(findings, place):
+    """The best of three CPU times, the peak memory, and the share of issues that came out as exactly one group."""
+    replies, issue_of = reviews(findings, place)
+    times = []
+    for _ in range(3):
+        started = time.process_time()
+        groups = merge(replies)
+        times.append(time.process_time() - started)
+    tracemalloc.start()
+    merge(replies)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    expected = {}
+    for text, issue in issue_of.items():
+        expected.setdefault(issue, set()).add(text)
+    found = {frozenset(source.description for source in group.sources) for group in groups}
+    return min(times), peak / 1e6, sum(frozenset(texts) in found for texts in expected.values()) / len(expected)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("findings", type=int, nargs="?", default=3000)
+    size = parser.parse_args().findings
+    print(f"{'layout':20}{'findings':>9}{'CPU s':>8}{'MB':>7}{'right':>8}{'time x':>8}{'memory x':>10}")
+    for name, place in LAYOUTS.items():
+        small, large = measure(size, place), measure(10 * size, place)
+        print(f"{name:20}{size:9}{small[0]:8.2f}{small[1]:7.0f}{small[2]:8.1%}")
+        growth = f"{large[0] / small[0]:8.1f}{large[1] / small[1]:10.1f}"
+        print(f"{'':20}{10 * size:9}{large[0]:8.2f}{large[1]:7.0f}{large[2]:8.1%}{growth}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
