@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reviewer.consensus.findings import Finding
 from reviewer.report import outline, wording
-from reviewer.report.escape import log_text, one_line
+from reviewer.report.escape import one_line, terminal_text
 from reviewer.report.model import Report
 
 PER_LEVEL = 10  # GitHub keeps no more from one step
@@ -17,9 +17,11 @@ _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 def workflow_command(level: str, message: str, **properties: str | int | None) -> str:
     """One line. Properties are spelt as the runner has them, such as `endLine`; those that are None are left out."""
     pairs = ",".join(
-        f"{name}={log_text(str(value)).translate(_PROPERTY)}" for name, value in properties.items() if value is not None
+        f"{name}={terminal_text(str(value)).translate(_PROPERTY)}"
+        for name, value in properties.items()
+        if value is not None
     )
-    return f"::{level}{' ' if pairs else ''}{pairs}::{log_text(message).translate(_DATA)}"
+    return f"::{level}{' ' if pairs else ''}{pairs}::{terminal_text(message).translate(_DATA)}"
 
 
 def render_annotations(report: Report) -> list[str]:
@@ -69,4 +71,4 @@ def _annotation(level: str, finding: Finding) -> str:
 
 
 def _message(text: str) -> str:
-    return wording.clip(log_text(text).strip(), MESSAGE_LENGTH)
+    return wording.clip(terminal_text(text).strip(), MESSAGE_LENGTH)

@@ -52,7 +52,7 @@ def markdown_text(text: str) -> str:
         parts += [between or (_BREAK if position else ""), markdown_code(match["code"] or match[0])]
         position = match.end()
     parts.append(_inert(line[position:]))
-    return log_text(_BLOCK_START.sub(r"\g<0>\\", "".join(parts)))
+    return terminal_text(_BLOCK_START.sub(r"\g<0>\\", "".join(parts)))
 
 
 def markdown_code(text: str) -> str:
@@ -87,7 +87,7 @@ def _visible(text: str) -> str:
 
 def _literal(code: str) -> str:
     # Markers are looked for in a comment's source, where a fence hides nothing.
-    return log_text(code).replace("<!--", f"<{_BREAK}!--")
+    return terminal_text(code).replace("<!--", f"<{_BREAK}!--")
 
 
 def _inert(text: str) -> str:

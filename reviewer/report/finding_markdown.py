@@ -6,10 +6,11 @@ from urllib.parse import quote
 from reviewer.consensus.findings import Claim, Finding
 from reviewer.report import wording
 from reviewer.report.escape import code_block, markdown_code, markdown_prose, markdown_text
-from reviewer.report.layout import fold, within
+from reviewer.report.layout import fold, left_out, within
 
 # With these bounds on each part, the largest finding still fits a comment.
 LINE_BYTES = 600
+SENTENCE_BYTES = 1_500
 PROSE_BYTES = 2_500
 MAX_SOURCES = 6
 LINE_BREAK = "  \n"
@@ -17,6 +18,10 @@ LINE_BREAK = "  \n"
 
 def line(text: str) -> str:
     return within(LINE_BYTES, markdown_text, text)
+
+
+def sentence(text: str) -> str:
+    return within(SENTENCE_BYTES, markdown_text, text)
 
 
 def code(text: str) -> str:
@@ -46,8 +51,8 @@ class FindingWriter:
             _prose(finding.description),
             _labelled("Fix", finding.remediation),
             *self._caveats(finding),
-            self._dismissal(finding),
             _evidence(finding, suggestion),
+            self._dismissal(finding),
         )
 
     def _heading(self, finding: Finding, instead_of_place: str | None = None) -> str:
@@ -74,7 +79,7 @@ class FindingWriter:
         return f"[{text}]({self.blob_url}/{target}{anchor})" if len(target) <= LINE_BYTES else text
 
     def _caveats(self, finding: Finding) -> list[str]:
-        return [f"> {line(sentence)}" for sentence in wording.caveats(finding)]
+        return [f"> {sentence(caveat)}" for caveat in wording.caveats(finding)]
 
     def _dismissal(self, finding: Finding) -> str:
         if not finding.blocking:
@@ -88,13 +93,14 @@ def _evidence(finding: Finding, suggestion: str | None) -> str:
     opening, closing = fold("Evidence and each reviewer's words")
     parts = [_block(finding.quote), _labelled("Impact", finding.impact)]
     if suggestion:
-        parts += ["**Suggested code:**", _block(suggestion)]
+        parts += ["**Suggested code**:", _block(suggestion)]
     if ruling := finding.ruling:
-        parts += [_labelled(f"Ruling of {line(wording.validator(finding))}", f"{ruling.ruling}. {ruling.reason}")]
-        parts += [_block(ruling.quote) if ruling.quote != finding.quote else ""]
+        reason = "" if ruling.ruling == "refuted" else ruling.reason  # a caveat has given that one
+        parts.append(_labelled(f"Ruling of {line(wording.validator(finding))}", f"{ruling.ruling}. {reason}"))
+        parts.append(_block(ruling.quote) if ruling.quote != finding.quote else "")
     parts += [_source(source, finding) for source in finding.sources[:MAX_SOURCES]]
     if (more := len(finding.sources) - MAX_SOURCES) > 0:
-        parts.append(f"_{more:,} more in the JSON report._")
+        parts.append(left_out(more))
     if not finding.blocking:
         parts.append(f"<sub>Finding {code(finding.id)}</sub>")
     return opening + _paragraphs(*parts) + closing
@@ -104,14 +110,14 @@ def _source(source: Claim, finding: Finding) -> str:
     rating = f"{source.priority}, severity {source.severity:g}, confidence {source.confidence:g}"
     words = source.description if source.description != finding.description else "As above."
     fix = source.remediation if source.remediation != finding.remediation else ""
-    return _labelled(f"{line(source.reviewer)} ({rating})", f"{words}\n\nFix: {fix}" if fix else words)
+    return _labelled(f"{line(source.reviewer)} ({rating})", f"{words}\nFix: {fix}" if fix else words)
 
 
 def _labelled(label: str, text: str) -> str:
     if not (body := _prose(text)):
         return ""
     # A fence or a list has to start its own line.
-    return f"**{label}:**" + ("\n\n" if body.startswith(("```", "- ")) or body[0].isdigit() else " ") + body
+    return f"**{label}**:" + ("\n\n" if body.startswith(("```", "- ")) or body[0].isdigit() else " ") + body
 
 
 def _prose(text: str) -> str:

@@ -5,6 +5,7 @@ import re
 from reviewer.report import outline, wording
 from reviewer.report.escape import one_line
 from reviewer.report.model import Report
+from reviewer.wording import count
 
 STATUS_LENGTH = 140
 _SETUP_FAULT = re.compile(r"key|unknown.model|no such model|retired|not (?:exist|found)|quota", re.IGNORECASE)
@@ -33,8 +34,9 @@ def _facts(report: Report) -> list[str]:
         return failures or [gaps[0].text if gaps else report.gate.reason]
     if report.outcome == "pass":
         judgments = sum(finding.needs_judgment for finding in report.findings)
-        counts = {"{} to judge": judgments, "{} of lower priority": len(report.standing) - judgments}
-        found = [text.format(wording.plural(count, "finding")) for text, count in counts.items() if count]
+        lesser = len(report.standing) - judgments
+        found = [f"{count(judgments, 'finding')} to judge"] if judgments else []
+        found += [count(lesser, "lesser finding")] if lesser else []
         return [wording.coverage(report), *found, *failures]
     blocking = [finding for finding in report.findings if finding.blocking]
     if not blocking:
@@ -44,13 +46,13 @@ def _facts(report: Report) -> list[str]:
 
 
 def _failures(report: Report) -> list[str]:
-    """Two at most, so that each stays readable; first what no retry will mend."""
+    """What no retry will mend, if there is any such thing, since the line has little room."""
     names: dict[str, list[str]] = {}
     for reviewer in report.reviewers:
         if reviewer.status != "ok":
             names.setdefault(reviewer.reason or wording.verdict(reviewer), []).append(reviewer.name)
     reasons = [reason for reason in names if _SETUP_FAULT.search(reason)] or list(names)
-    return [f"{wording.clip(', '.join(names[reason]), 24)}: {reason}" for reason in reasons[:2]]
+    return [f"{wording.clip(', '.join(names[reason]), 24)}: {reason}" for reason in reasons[:3]]
 
 
 def _share(facts: list[str], room: int) -> str:

@@ -1,16 +1,28 @@
-"""Fits sections of Markdown into a number of bytes. Only whole entries are left out, so the result stays well-formed."""
+"""Fits sections of Markdown into a number of bytes. Entries are left out whole, so the rest stays well-formed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Generic, TypeVar
 
 from reviewer.report.wording import clip
 
 T = TypeVar("T")
 
-_LEFT_OUT = "_{:,} more in the JSON report._"
 _SHORTENED = "_Shortened to fit. The JSON report has the full text._"
-_NOTE_BYTES = 70  # either of those, with the blank lines around it
+_NOTE_BYTES = 70  # that, or what `left_out` says, with the blank lines around it
+
+
+class Rank(IntEnum):
+    """Who has the first pick of the room."""
+
+    URGENT = 0
+    FOLDED = 1
+    BULKY = 2
+
+
+def left_out(number: int) -> str:
+    return f"_{number:,} more in the JSON report._"
 
 
 def size(text: str) -> int:
@@ -27,7 +39,8 @@ def within(max_bytes: int, escape: Callable[[str], str], text: str) -> str:
 
 def fold(summary: str) -> tuple[str, str]:
     """What opens and what closes a fold. The summary is HTML, so it holds our own words only."""
-    return f"<details><summary>{summary}</summary>\n\n", "\n\n</details>"
+    # GitHub allows no styles; a definition list is what indents.
+    return f"<details><summary>{summary}</summary><dl><dd>\n\n", "\n\n</dd></dl></details>"
 
 
 @dataclass
@@ -40,7 +53,7 @@ class Section(Generic[T]):
     opening: str = ""
     closing: str = ""
     separator: str = "\n"
-    urgent: bool = False  # has its pick of the room
+    rank: Rank = Rank.URGENT
     _entries: list[str] = field(default_factory=list)
     _in_full: int = 0
 
@@ -73,18 +86,18 @@ class Section(Generic[T]):
 
     def text(self) -> str:
         body = self.separator.join(self._entries)
-        if left_out := len(self.items) - len(self._entries):
-            body += "\n\n" + _LEFT_OUT.format(left_out)
+        if missing := len(self.items) - len(self._entries):
+            body += "\n\n" + left_out(missing)
         elif self.full and self._in_full < len(self._entries):
             body += "\n\n" + _SHORTENED
         return self.opening + body + self.closing
 
 
 def fill(sections: Sequence[Section[T]], max_bytes: int) -> None:
-    """Gives out the room in rounds: a little of everything urgent, then the rest of that, then the same for the others."""
+    """Rank by rank, gives each section a little room before any gets much."""
     room = max_bytes - sum(section.frame_bytes() for section in sections)
-    for urgent in (True, False):
-        peers = [section for section in sections if section.urgent == urgent]
+    for rank in Rank:
+        peers = [section for section in sections if section.rank == rank]
         for listed, in_full in ((1, 0), (3, 0), (20, 5), (None, None)):
             for section in peers:
                 room = section.add(listed, room)

@@ -2,20 +2,24 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from reviewer.consensus.findings import Finding
-from reviewer.consensus.replies import FileAnalysis, Remark, ReviewerResult
+from reviewer.consensus.replies import ANALYSIS_FIELDS, FileAnalysis, Remark, ReviewerResult
 from reviewer.report import outline, wording
-from reviewer.report.finding_markdown import LINE_BREAK, FindingWriter, code, line
+from reviewer.report.finding_markdown import LINE_BREAK, FindingWriter, code, line, sentence
 from reviewer.report.headline import headline
-from reviewer.report.layout import Section, fill, fold, size
-from reviewer.report.model import FileResult, Report, Spend
+from reviewer.report.layout import Rank, Section, fill, fold, size
+from reviewer.report.model import FileResult, Report, Spend, Usage
 from reviewer.terms import LENSES
+from reviewer.wording import count
 
 T = TypeVar("T")
 
 ICONS = {"pass": "✅", "blocked": "❌", "incomplete": "⚠️", "bypassed": "🔓"}
+_RULE = "\n\n---\n\n"
+_LONG_TABLE = 20
 _FILE_ORDER = {"failed": 0, "planned": 0, "skipped": 1, "reviewed": 2}
 
 
@@ -50,72 +54,79 @@ def _digest(report: Report) -> str:
 
 
 def _top(report: Report) -> str:
-    parts = [f"## {ICONS[report.outcome]} Consensus Review: {headline(report)}"]
-    reason = line(report.gate.reason)
-    if report.bypass:
-        parts.append(f"**{line(wording.bypass(report.bypass))}:** {line(report.bypass.reason)}")
-        reason = f"Without the bypass, the outcome is **{report.gate.outcome}**. {reason}"
-    facts = " · ".join(filter(None, [wording.score(report), wording.history(report)]))
-    return "\n\n".join(filter(None, [*parts, reason, facts]))
+    heading = f"## {ICONS[report.outcome]} Consensus Review: {headline(report)}"
+    if not report.bypass:
+        return heading
+    waiver = f"**{line(wording.bypass(report.bypass))}**: {sentence(report.bypass.reason)}"
+    return f"{heading}\n\n{waiver}\n\nWithout the bypass, the outcome is **{report.gate.outcome}**:"
 
 
 def _first_screen(report: Report, writer: FindingWriter) -> Iterator[Section[Any]]:
-    yield _sentences([*outline.reasons_to_block(report), *report.gate.notes])
+    reasons = outline.reasons(report)
+    yield _sentences(reasons) if len(reasons) > 1 else _paragraph(reasons[0])
+    yield _paragraph(" · ".join(filter(None, [wording.score(report), wording.history(report)])))
     for group in outline.urgent_groups(report):
         heading = f"### {group.heading} ({len(group.findings):,})\n\n"
-        yield Section(group.findings, writer.brief, writer.full, heading, separator="\n\n---\n\n", urgent=True)
+        yield Section(group.findings, writer.brief, writer.full, heading, separator=_RULE)
     yield _sentences(outline.gaps(report), "### What is incomplete\n\n")
+    yield _paragraph(outline.advice(report))
     yield _sentences(outline.warnings(report), "### Warnings\n\n")
-    if advice := outline.advice(report):
-        yield Section([advice], line, urgent=True)
 
 
 def _details(report: Report, writer: FindingWriter) -> Iterator[Section[Any]]:
     if outline.has_reviewers(report):
-        columns = "Reviewer | Status | Why" if outline.nobody_answered(report) else "Reviewer | Verdict | Why"
         heading = "" if outline.is_clean(report) else "### Reviewers\n\n"
-        yield Section(report.reviewers, _reviewer_row, opening=heading + _table(columns), urgent=True)
+        yield Section(report.reviewers, _reviewer_row, opening=heading + _table("Reviewer | Model | Verdict | Why"))
     for group in outline.other_groups(report):
         opening, closing = fold(f"{group.heading} ({len(group.findings):,})")
-        yield Section(group.findings, writer.brief, writer.full, opening, closing, "\n\n---\n\n")
+        yield Section(group.findings, writer.brief, writer.full, opening, closing, _RULE, Rank.FOLDED)
     yield _folded(f"Gone since the last review ({len(report.gone):,})", report.gone, _gone_item)
     if not outline.nobody_answered(report):
         yield _folded(f"Strengths ({len(report.strengths):,})", report.strengths, _remark_item)
         yield _folded(f"Recommendations ({len(report.recommendations):,})", report.recommendations, _remark_item)
-    # Coverage has its turn at the room before the analyses, which can be far larger.
+    if any(analysis.reviewer for analysis in report.file_analyses) and not outline.nobody_answered(report):
+        analyses = _folded(f"Per-file analysis ({len(report.file_analyses):,})", report.file_analyses, _analysis_item)
+        yield replace(analyses, rank=Rank.BULKY)
+    yield _coverage(report)
+    yield _cost(report.usage)
+
+
+def _coverage(report: Report) -> Section[FileResult]:
     files = sorted(report.files, key=lambda file: _FILE_ORDER[file.status])
-    yield _folded(f"Coverage: {wording.coverage(report)}", files, _file_row, _table("File | Lines | Status"))
-    if any(analysis.reviewer for analysis in report.file_analyses):
-        yield _folded(f"Per-file analysis ({len(report.file_analyses):,})", report.file_analyses, _analysis_item)
-    if cost := wording.cost(report.usage):
-        columns = _table(
-            "Reviewer | Calls | Cache hits | Tokens in | Of those, cached | Tokens out | Cost", numbers=True
-        )
-        usage = report.usage
-        total = Spend(
-            reviewer="All", calls=usage.calls, cache_hits=usage.cache_hits, tokens=usage.tokens, cost_usd=usage.cost_usd
-        )
-        yield _folded(
-            cost, usage.reviewers if len(usage.reviewers) == 1 else [*usage.reviewers, total], _spend_row, columns
-        )
+    preface = _table("File | Lines | Status")
+    if len(files) > _LONG_TABLE and (unread := wording.unread(report)):
+        tally = "; ".join(f"{count(len(paths), 'file')} {why}" for why, paths in unread.items())
+        preface = f"{sentence(tally)}\n\n{preface}"
+    return _folded(f"Coverage: {wording.coverage(report)}", files, _file_row, preface)
+
+
+def _cost(usage: Usage) -> Section[Spend]:
+    summary = wording.cost(usage)
+    total = Spend(
+        reviewer="All", calls=usage.calls, cache_hits=usage.cache_hits, tokens=usage.tokens, cost_usd=usage.cost_usd
+    )
+    rows = usage.reviewers if len(usage.reviewers) == 1 else (*usage.reviewers, total)
+    columns = "Reviewer | Calls | Cache hits | Tokens in | Of those, cached | Tokens out | Cost"
+    return _folded(summary, rows if summary else (), _spend_row, _table(columns, numbers=True))
 
 
 def _small_print(report: Report) -> str:
-    if outline.is_clean(report):
-        return ""
-    funnel = wording.funnel(report)
-    commit = f"Commit {code(report.head[:7])}" if report.head else line(report.label)
-    text = " · ".join(filter(None, [commit, f"Findings: {funnel}" if funnel else ""]))
+    change = f"Commit {code(report.head[:7])}" if report.head else line(report.label)
+    text = " · ".join(filter(None, [change, wording.funnel(report)]))
     return f"<sub>{text}</sub>" if text else ""
 
 
-def _sentences(sentences: Sequence[str], heading: str = "") -> Section[str]:
-    return Section(sentences, lambda sentence: f"- {line(sentence)}", opening=heading, urgent=True)
+def _paragraph(text: str) -> Section[str]:
+    return Section([text] if text else [], sentence)
 
 
-def _folded(summary: str, items: Sequence[T], entry: Callable[[T], str], table: str = "") -> Section[T]:
+def _sentences(texts: Sequence[str], heading: str = "") -> Section[str]:
+    return Section(texts, lambda text: f"- {sentence(text)}", opening=heading)
+
+
+def _folded(summary: str, items: Sequence[T], entry: Callable[[T], str], preface: str = "") -> Section[T]:
     opening, closing = fold(summary)
-    return Section(items, entry, opening=opening + table, closing=closing)
+    return Section(items, entry, opening=opening + preface, closing=closing, rank=Rank.FOLDED)
 
 
 def _table(columns: str, *, numbers: bool = False) -> str:
@@ -127,10 +138,9 @@ def _row(*cells: str) -> str:
 
 
 def _reviewer_row(reviewer: ReviewerResult) -> str:
-    lenses = ", ".join(reviewer.lenses) if set(reviewer.lenses) != set(LENSES) else ""
-    seat = " · ".join(filter(None, [line(reviewer.model or ""), lenses]))
-    name = f"**{line(reviewer.name)}**" + (f"<br><sub>{seat}</sub>" if seat else "")
-    return _row(name, wording.verdict(reviewer), line(wording.verdict_reason(reviewer)))
+    lenses = f" ({', '.join(reviewer.lenses)})" if set(reviewer.lenses) != set(LENSES) else ""
+    why = sentence(wording.verdict_reason(reviewer))
+    return _row(f"**{line(reviewer.name)}**{lenses}", code(reviewer.model or ""), wording.verdict(reviewer), why)
 
 
 def _gone_item(finding: Finding) -> str:
@@ -138,27 +148,20 @@ def _gone_item(finding: Finding) -> str:
 
 
 def _remark_item(remark: Remark) -> str:
-    return f"- {line(remark.text)} <sub>{line(', '.join(remark.reviewers))}</sub>"
+    return f"- {sentence(remark.text)} <sub>{line(', '.join(remark.reviewers))}</sub>"
 
 
 def _file_row(file: FileResult) -> str:
     renamed = f"{code(file.old_path)} → " if file.old_path and file.old_path != file.path else ""
     lines = "" if file.added is None else f"+{file.added} -{file.removed or 0}"
-    status = "**not reviewed**" if file.status in {"failed", "planned"} else file.status
-    return _row(renamed + code(file.path), lines, f"{status}: {line(file.reason)}" if file.reason else status)
+    return _row(renamed + code(file.path), lines, line(wording.file_status(file)))
 
 
 def _analysis_item(analysis: FileAnalysis) -> str:
     if analysis.reviewer is None:
         return f"- {code(analysis.path)}: none given"
-    aspects = {
-        "Role": analysis.role,
-        "Changes": analysis.changes,
-        "Data flow": analysis.data_flow,
-        "Design decisions": analysis.design_decisions,
-        "Side effects": analysis.side_effects,
-    }
-    lines = [f"  **{label}:** {line(text)}" for label, text in aspects.items() if text.strip()]
+    aspects = {name.replace("_", " ").capitalize(): getattr(analysis, name) for name in ANALYSIS_FIELDS}
+    lines = [f"  **{label}**: {sentence(text)}" for label, text in aspects.items() if text.strip()]
     return LINE_BREAK.join([f"- {code(analysis.path)} <sub>{line(analysis.reviewer)}</sub>", *lines])
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reviewer.consensus.findings import Finding
 from reviewer.report.model import Report
+from reviewer.wording import some
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +52,16 @@ def nobody_answered(report: Report) -> bool:
     return bool(report.reviewers) and all(reviewer.status == "unavailable" for reviewer in report.reviewers)
 
 
-def reasons_to_block(report: Report) -> list[str]:
-    """Those that the gate's one-sentence reason does not already give."""
-    return _beyond_reason(report, [block.text for block in report.gate.blocks])
+def reasons(report: Report) -> list[str]:
+    """The gate's reason, then its other rules and its notes. Where several rules block, each names its findings."""
+    gate = report.gate
+    rules = {
+        block.text: f"{block.text} ({some(block.findings, 5)})"
+        if len(gate.blocks) > 1 and block.findings
+        else block.text
+        for block in gate.blocks
+    }
+    return [*({gate.reason: gate.reason} | rules).values(), *gate.notes]
 
 
 def gaps(report: Report) -> list[str]:
@@ -67,18 +75,23 @@ def warnings(report: Report) -> list[str]:
 
 def advice(report: Report) -> str:
     """What to do about a review that models began and did not finish."""
+    gate = report.gate
     if (needed := report.usage.cost_to_finish_usd) is not None:
-        return f"To finish, retry with `max_cost_usd` of {math.ceil(round(needed * 100, 6)) / 100:.2f} or more."
-    if not report.gate.gaps or all(reviewer.status == "ok" for reviewer in report.reviewers):
+        step = f"To finish, retry with a `max_cost_usd` of {math.ceil(round(needed * 100, 6)) / 100:.2f} or more."
+    elif gate.gaps and all(gap.outage for gap in gate.gaps):
+        step = "Retry the review in a while."
+    elif gate.gaps and any(reviewer.status != "ok" for reviewer in report.reviewers):
+        step = "Mend the cause, then retry the review."
+    else:
         return ""
-    step = (
-        "Retry the review in a while." if all(gap.outage for gap in report.gate.gaps) else "Mend the cause, then retry."
-    )
-    return f"This is no verdict on the code. {step}" if report.gate.outcome == "incomplete" else step
+    if gate.outcome != "incomplete":
+        return step
+    tolerated = " The check is green only because `gate.on_incomplete` is `warn`." if gate.green else ""
+    return f"This is no verdict on the code.{tolerated} {step}"
 
 
 def _beyond_reason(report: Report, sentences: list[str]) -> list[str]:
-    return [text for text in dict.fromkeys(sentences) if text.rstrip(".") not in report.gate.reason]
+    return [text for text in dict.fromkeys(sentences) if text != report.gate.reason]
 
 
 def _present(*groups: Group) -> list[Group]:

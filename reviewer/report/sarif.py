@@ -50,12 +50,12 @@ def _invocation(report: Report) -> dict[str, object]:
 
 def _result(finding: Finding, report: Report) -> dict[str, object]:
     minor = finding.priority == "P3" or finding.status == "outside_change"
-    text = f"{finding.priority}: {wording.title(finding)}\n\n{wording.explanation(finding)}\n\n{wording.agreement(finding)}"
+    parts = (f"{finding.priority}: {wording.title(finding)}", wording.explanation(finding), wording.agreement(finding))
     return {
         "ruleId": finding.category,
         "ruleIndex": LENSES.index(finding.category),
         "level": "error" if finding.blocking else "note" if minor else "warning",
-        "message": _message(text),
+        "message": _message("\n\n".join(parts)),
         "locations": _locations(finding, report),
         "partialFingerprints": {FINGERPRINT: finding.id},
         "suppressions": _suppressions(finding),

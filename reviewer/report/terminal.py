@@ -1,13 +1,13 @@
 """The report for a terminal, which has no folds: what is lesser gets a line each."""
 
 import textwrap
-from collections import defaultdict
 
 from reviewer.consensus.findings import Finding
 from reviewer.report import outline, wording
 from reviewer.report.escape import one_line, terminal_text
 from reviewer.report.headline import headline
 from reviewer.report.model import Report
+from reviewer.wording import some
 
 BOLD, DIM, RED, GREEN, YELLOW, MAGENTA, CYAN = "1", "2", "31", "32", "33", "35", "36"
 OUTCOME_COLOURS = {"pass": GREEN, "blocked": RED, "incomplete": YELLOW, "bypassed": MAGENTA}
@@ -26,16 +26,16 @@ def render_terminal(report: Report, *, colour: bool, width: int, dismiss_command
         for finding in group.findings:
             _finding(page, finding, dismiss_command)
     page.section("What is incomplete", outline.gaps(report), YELLOW)
-    page.section("Warnings", outline.warnings(report), YELLOW)
     if advice := outline.advice(report):
         page.blank()
         page.write(advice)
+    page.section("Warnings", outline.warnings(report), YELLOW)
     _reviewers(page, report)
     for group in outline.other_groups(report):
         page.heading(f"{group.heading} ({len(group.findings):,})")
         for finding in group.findings:
             _lesser_finding(page, finding)
-    if report.findings:
+    if not (outline.is_clean(report) or outline.nobody_answered(report)):
         for heading, remarks in (("Strengths", report.strengths), ("Recommendations", report.recommendations)):
             more = [f"{len(remarks) - LISTED:,} more in the JSON report"] if len(remarks) > LISTED else []
             page.section(heading, [f"{each.text} ({', '.join(each.reviewers)})" for each in remarks[:LISTED]] + more)
@@ -91,9 +91,12 @@ def _verdict(page: _Page, report: Report) -> None:
     page.write(f"Consensus Review: {headline(report)}", BOLD, OUTCOME_COLOURS[report.outcome])
     if report.bypass:
         page.write(f"{wording.bypass(report.bypass)}: {report.bypass.reason}")
-        page.write(f"Without the bypass, the outcome is {report.gate.outcome}.")
-    page.write(report.gate.reason)
-    page.bullets([*outline.reasons_to_block(report), *report.gate.notes])
+        page.write(f"Without the bypass, the outcome is {report.gate.outcome}:")
+    reasons = outline.reasons(report)
+    if len(reasons) > 1:
+        page.bullets(reasons)
+    else:
+        page.write(reasons[0])
     page.write(wording.score(report), DIM)
     page.write(wording.history(report), DIM)
 
@@ -129,9 +132,12 @@ def _lesser_finding(page: _Page, finding: Finding) -> None:
 def _reviewers(page: _Page, report: Report) -> None:
     if not outline.has_reviewers(report):
         return
+    if outline.is_clean(report):
+        page.write("; ".join(f"{each.name}: {wording.verdict(each)}" for each in report.reviewers), DIM)
+        return
     page.heading("Reviewers")
     for reviewer in report.reviewers:
-        reason = "" if outline.is_clean(report) else wording.verdict_reason(reviewer)
+        reason = wording.verdict_reason(reviewer)
         text = f"{reviewer.name}: {wording.verdict(reviewer)}" + (f" · {reason}" if reason else "")
         page.write(text, *(() if reviewer.status == "ok" else (YELLOW,)), indent="    ", first="  ")
 
@@ -139,16 +145,9 @@ def _reviewers(page: _Page, report: Report) -> None:
 def _totals(page: _Page, report: Report) -> None:
     page.blank()
     page.write(f"Files: {wording.coverage(report)}", DIM)
-    paths = defaultdict(list)
-    for file in report.files:
-        if file.status != "reviewed":
-            status = "skipped" if file.status == "skipped" else "not reviewed"
-            paths[f"{status} ({file.reason})" if file.reason else status].append(file.path)
-    for reason, group in sorted(paths.items()):
-        more = f" and {len(group) - LISTED:,} more" if len(group) > LISTED else ""
-        page.write(f"{reason}: {', '.join(group[:LISTED])}{more}", DIM, indent="    ", first="  ")
-    if funnel := wording.funnel(report):
-        page.write(f"Findings: {funnel}", DIM)
+    for why, paths in wording.unread(report).items():
+        page.write(f"{why}: {some(paths, LISTED)}", DIM, indent="    ", first="  ")
+    page.write(wording.funnel(report), DIM)
     if cost := wording.cost(report.usage):
         page.write(cost, DIM)
         for spend in report.usage.reviewers:

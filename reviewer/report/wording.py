@@ -1,17 +1,14 @@
 """The phrases that the formats share. They hold untrusted text, which each format escapes in its own way."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
 
 from reviewer.consensus.findings import Finding, Waiver
 from reviewer.consensus.replies import ReviewerResult
-from reviewer.report.model import Report, Usage
+from reviewer.report.model import FileResult, Report, Usage
+from reviewer.wording import count
 
 VERDICTS = {"yes": "ready to merge", "with_fixes": "merge with fixes", "no": "do not merge", None: "no verdict"}
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def clip(text: str, length: int) -> str:
@@ -66,7 +63,8 @@ def caveats(finding: Finding) -> list[str]:
         waiver = finding.dismissal
         sentences.append(f"Dismissed by {waiver.who} on {moment(waiver.at)}: {waiver.reason}")
     elif finding.carried:
-        sentences.append("Carried over: it blocked an earlier review, and its file has not changed since.")
+        silence = " No reviewer repeated it this time." if finding.recurrence == "unrepeated" else ""
+        sentences.append(f"It blocked an earlier review, and its file has not changed since.{silence}")
     return sentences
 
 
@@ -107,15 +105,29 @@ def verdict_reason(reviewer: ReviewerResult) -> str:
 
 
 def answered(report: Report) -> str:
-    count = sum(reviewer.status == "ok" for reviewer in report.reviewers)
-    return f"{count}/{plural(len(report.reviewers), 'reviewer')} answered"
+    whole = sum(reviewer.status == "ok" for reviewer in report.reviewers)
+    return f"{whole}/{count(len(report.reviewers), 'reviewer')} answered"
 
 
 def coverage(report: Report) -> str:
     counts = Counter(file.status for file in report.files)
-    unread = counts["failed"] + counts["planned"]
+    missed = counts["failed"] + counts["planned"]
     text = f"{counts['reviewed']} reviewed, {counts['skipped']} skipped"
-    return f"{text}, {unread} not reviewed" if unread else text
+    return f"{text}, {missed} not reviewed" if missed else text
+
+
+def unread(report: Report) -> dict[str, list[str]]:
+    """The paths that were not reviewed, by reason; failures before what was skipped."""
+    paths = defaultdict(list)
+    for file in report.files:
+        if file.status != "reviewed":
+            paths[file_status(file)].append(file.path)
+    return dict(sorted(paths.items()))
+
+
+def file_status(file: FileResult) -> str:
+    status = file.status if file.status in {"reviewed", "skipped"} else "not reviewed"
+    return f"{status} ({file.reason})" if file.reason else status
 
 
 def score(report: Report) -> str:
@@ -131,7 +143,8 @@ def funnel(report: Report) -> str:
     counts = report.counts
     if not counts.raised:
         return ""
-    return f"{counts.raised} raised, {counts.merged} after merging, {counts.confirmed} confirmed, {counts.filtered} filtered"
+    validated = f"{counts.confirmed} confirmed, {counts.filtered} filtered"
+    return f"Findings: {counts.raised} raised, {counts.merged} after merging, {validated}"
 
 
 def history(report: Report) -> str:
@@ -152,9 +165,9 @@ def cost(usage: Usage) -> str:
     """Empty if no model was asked, now or on an earlier push."""
     if not (usage.calls or usage.cache_hits or usage.pull_request_cost_usd):
         return ""
-    parts = [f"{dollars(usage.cost_usd)} for {plural(usage.calls, 'call')}"]
+    parts = [f"{dollars(usage.cost_usd)} for {count(usage.calls, 'call')}"]
     if usage.cache_hits:
-        parts.append(plural(usage.cache_hits, "cache hit"))
+        parts.append(count(usage.cache_hits, "cache hit"))
     if usage.pull_request_cost_usd is not None:
         parts.append(f"{dollars(usage.pull_request_cost_usd)} over all pushes")
     return "Cost: " + ", ".join(parts)
