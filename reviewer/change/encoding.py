@@ -18,6 +18,8 @@ _ESCAPE = re.compile(rb"\\x(5c|[89a-f][0-9a-f])")
 
 def decode_text(data: bytes) -> str | None:
     """A whole file's text, without its byte order mark. None for binary data."""
+    if data in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return ""
     if b"\0" not in data:
         return decode_narrow(data).removeprefix("\ufeff")
     wide = decode_wide(data)

@@ -126,11 +126,12 @@ class Git:
         if "dubious ownership" in said:
             advice = said.strip().rpartition("\n")[2].strip()
             return GitError(f"The repository belongs to another user. If you trust it, run: {advice}", status)
+        said = _CREDENTIALS.sub("***", said)
         for name, value in self._environment().items():
             if _MAY_HOLD_SECRET.search(name):
                 for word in re.findall(r"\S{12,}", value):
                     said = said.replace(word, "***")
-        said = " ".join(_CREDENTIALS.sub("***", said).split())[-1000:]
+        said = " ".join(said.split())[-1000:]
         return GitError(f"git {_verb(args)} failed: {said or f'exit code {status}'}", status)
 
 

@@ -17,7 +17,10 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]*+[mK]")
 _COLOURED_HEADER = re.compile(rb"^(?:\x1b\[[0-9;]*+m)++(?:diff |--- |@@ -)", re.MULTILINE)
 _HTML = re.compile(rb"\s*+<(?:!doctype|html|head|body|\?xml|!--|div|pre)", re.IGNORECASE)
 _MESSAGE_START = re.compile(rb"(?:From|commit) [0-9a-f]{7}|From: |Subject: |# HG changeset")
-_STARTS_IN_A_HUNK = re.compile(rb"[\r\n]*+(?:[+\\]|-(?!--)| (?![^\n]*\|))")
+_MAIL_START = re.compile(rb"From [0-9a-f]{40}")
+_MIME_END = re.compile(rb"-{14}\d[\w. ()-]*--")
+_PROSE_DASH = re.compile(rb"- \S|---+$")  # a list item or a rule
+_MAX_PATCHES_PER_FILE = 10  # on average, in a series of the largest size
 _HUNK_START = re.compile(rb"\s*+@@+ -\d")
 # Lines by which a tool says that a file changed without showing how.
 _UNSHOWN = (
@@ -25,7 +28,7 @@ _UNSHOWN = (
     (re.compile(rb"(?:Files|Symbolic links) .* differ$|File .* while file |Cannot display: "), "Use `git diff`."),
     (re.compile(rb"Submodule .* [0-9a-f]{7,64}\.\.\.?[0-9a-f]{7}"), "Make the diff with `--submodule=short`."),
     (re.compile(rb"\* Unmerged path "), "Finish the merge first."),
-    (re.compile(rb"\*{15}$|\d+(?:,\d+)?[acd]\d+(?:,\d+)?$"), "Make the diff with `diff -u`."),
+    (re.compile(rb"\*\*\* .*\t|\d+(?:,\d+)?[acd]\d+(?:,\d+)?$"), "Make the diff with `diff -u`."),
 )
 
 
@@ -62,44 +65,53 @@ def _read_sections(data: bytes) -> list[Section]:
     sections: list[Section] = []
     paths: set[str] = set()
     in_message = False  # a commit's message, where any text may stand
-    after_hunk = _STARTS_IN_A_HUNK.match(data) is not None
+    unfinished = False  # whether the diff is cut off if it ends here
     while not scanner.at_end:
         if section := read_section(scanner):
             sections.append(section)
             paths.add(section.file.path)
-            check_file_count(max(len(paths), len(sections) // 10))
-            in_message, after_hunk = False, True
+            check_file_count(max(len(paths), len(sections) // _MAX_PATCHES_PER_FILE))
+            in_message = False
+            unfinished = not (section.file.hunks or section.file.binary or data.endswith(b"\n"))
             continue
-        if _MESSAGE_START.match(scanner.line) or _at_signature(scanner):
-            in_message, after_hunk = True, False
-        _check_skippable(scanner, in_message, after_hunk)
+        if _at_signature(scanner, in_message):
+            in_message = unfinished = False
+        else:
+            in_message = in_message or _MESSAGE_START.match(scanner.line) is not None
+            unfinished = unfinished or _MAIL_START.match(scanner.line) is not None
+            _refuse_stray_hunk(scanner, in_message)
+            if not in_message:
+                _refuse_stray_change(scanner, is_preamble=not sections)
         scanner.advance()
+    if sections and unfinished:
+        raise scanner.cut_off("in its last patch")
     return sections
 
 
-def _at_signature(scanner: Scanner) -> bool:
-    return scanner.line in (b"-- ", b"--") and not scanner.next_starts_with(b"+", b"-", b" ", b"@@", b"diff ", b"\\")
+def _at_signature(scanner: Scanner, in_message: bool) -> bool:
+    if scanner.line == b"-- " or (scanner.line == b"--" and not in_message):
+        return not scanner.next_starts_with(b"+", b"-", b" ", b"@@", b"diff ", b"\\")
+    return _MIME_END.fullmatch(scanner.line) is not None
 
 
-def _check_skippable(scanner: Scanner, in_message: bool, after_hunk: bool) -> None:
-    line = scanner.line
-    if line.startswith((b"diff --cc ", b"diff --combined ", b"@@@ -")):
+def _refuse_stray_hunk(scanner: Scanner, in_message: bool) -> None:
+    if scanner.line.startswith((b"diff --cc ", b"diff --combined ", b"@@@ -")):
         raise scanner.error(
             "this is the combined diff of a merge", "Compare with one parent: `git diff COMMIT^ COMMIT`."
         )
-    if line.startswith(b"@@ -") or (not in_message and _HUNK_START.match(line)):
+    if scanner.line.startswith(b"@@ -") or (not in_message and _HUNK_START.match(scanner.line)):
         raise scanner.error("a hunk belongs to no file")
-    if in_message:
-        return
-    if after_hunk and line.startswith((b"+", b"-")):
-        raise scanner.error("a changed line stands outside every hunk, so the diff is cut off or was edited")
-    if after_hunk and line.startswith(b"@"):
-        raise scanner.cut_off("in a hunk's header")
-    if after_hunk and line and b"diff --git ".startswith(line):
-        raise scanner.cut_off("in a file's header")
+
+
+def _refuse_stray_change(scanner: Scanner, is_preamble: bool) -> None:
+    line = scanner.line
     for pattern, fix in _UNSHOWN:
         if pattern.match(line):
             raise scanner.error("a change is not shown in the unified format", fix)
+    if line.startswith((b"+", b"-")) and not (is_preamble and _PROSE_DASH.match(line)):
+        raise scanner.error("a changed line stands outside every hunk, so the diff is cut off or was edited")
+    if line and not is_preamble and (line.startswith(b"@") or b"diff --git ".startswith(line)):
+        raise scanner.cut_off("in a header")
 
 
 def _keep_apart(sections: list[Section]) -> list[FileChange]:

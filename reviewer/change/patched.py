@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Sequence
 
-from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Match, Tree
+from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Match
 from reviewer.change.search import Words, scan
 from reviewer.change.series import histories
+from reviewer.change.trees import DirectoryTree
 
 
 class PatchedTree:
     """The directory may have the patch already, or not yet. A changed file that fits neither reads as None."""
 
-    def __init__(self, directory: Tree, steps: Sequence[FileChange], files: Sequence[FileChange]) -> None:
+    def __init__(self, directory: DirectoryTree, steps: Sequence[FileChange], files: Sequence[FileChange]) -> None:
         self._directory = directory
         self._histories = histories(steps)
         self._files = {file.path: file for file in files}
@@ -24,6 +25,11 @@ class PatchedTree:
 
     def paths(self) -> Sequence[str]:
         return sorted(self._present.union(path for path in self._directory.paths() if path not in self._touched))
+
+    def exists(self, path: str) -> bool:
+        if path not in self._touched:
+            return self._directory.exists(path)
+        return path in self._files and self._files[path].kind != "deleted"
 
     def read(self, path: str) -> str | None:
         if path not in self._touched:

@@ -8,9 +8,7 @@ _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 def find_commit(git: Git, ref: str) -> str | None:
     if not ref or ref.startswith(("-", "^")) or not ref.isprintable():
         return None
-    # In two steps, since a suffix would become part of the text in a form such as `:/fix typo`.
-    target = git.ask("rev-parse", "--verify", "--quiet", ref)
-    return target and git.ask("rev-parse", "--verify", "--quiet", f"{target}^{{commit}}")
+    return git.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
 
 
 def resolve(git: Git, ref: str) -> str:

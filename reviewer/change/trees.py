@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from reviewer.change.blobs import Blobs
 from reviewer.change.encoding import decode_path, decode_text, encode_path
@@ -24,26 +24,34 @@ class GitTree:
         self._blobs = Blobs(git)
 
     @cached_property
-    def _ids(self) -> dict[str, bytes]:
+    def _ids(self) -> dict[str, bytes | None]:
+        """Each regular file's object id, and None for each symlink and submodule."""
         listing = self._git.run("ls-tree", "-rz", "--full-tree", "--end-of-options", self._commit)
-        entries = (entry.partition(b"\t") for entry in listing.split(b"\0") if entry.startswith(b"100"))
-        return {decode_path(name): about.rpartition(b" ")[2] for about, _, name in entries}
+        entries = (entry.partition(b"\t") for entry in listing.split(b"\0") if entry)
+        return {
+            decode_path(name): about.rpartition(b" ")[2] if about.startswith(b"100") else None
+            for about, _, name in entries
+        }
 
     @cached_property
     def _paths(self) -> tuple[str, ...]:
-        return tuple(sorted(self._ids))
+        return tuple(sorted(path for path, object_id in self._ids.items() if object_id))
 
     def paths(self) -> Sequence[str]:
         return self._paths
 
+    def exists(self, path: str) -> bool:
+        return path in self._ids or any(
+            self._ids.get(str(folder), b"") is None for folder in PurePosixPath(path).parents
+        )
+
     def read(self, path: str) -> str | None:
-        data = self._blobs.read(self._ids[path]) if path in self._ids else None
+        object_id = self._ids.get(path)
+        data = self._blobs.read(object_id) if object_id else None
         return None if data is None else decode_text(data)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
-        if not self._ids:
-            return []
-        return sorted(m for m in grep(self._git, self._commit, Words(words), suffixes) if m.path in self._ids)
+        return sorted(m for m in grep(self._git, self._commit, Words(words), suffixes) if self._ids.get(m.path))
 
 
 class DirectoryTree:
@@ -71,12 +79,16 @@ class DirectoryTree:
     def paths(self) -> Sequence[str]:
         return self._paths
 
+    def exists(self, path: str) -> bool:
+        mode = self._entry(path)[1]
+        return stat.S_ISREG(mode) or stat.S_ISLNK(mode)
+
     def read(self, path: str) -> str | None:
-        if self._known_to_git is not None and path not in self._known_to_git:
-            return None
         file = self._locate(path)
+        if file is None or (self._known_to_git is not None and path not in self._known_to_git):
+            return None
         try:
-            return decode_text(file.read_bytes()) if file and file.stat().st_size <= MAX_FILE_BYTES else None
+            return decode_text(file.read_bytes()) if file.stat().st_size <= MAX_FILE_BYTES else None
         except OSError:
             return None
 
@@ -89,19 +101,23 @@ class DirectoryTree:
         return sorted(match for match in matches if match.path in readable)
 
     def _locate(self, path: str) -> Path | None:
-        """The regular file of that name, if it is reached without a symlink and without leaving the directory."""
-        place = self._root
+        place, mode = self._entry(path)
+        return Path(place) if stat.S_ISREG(mode) else None
+
+    def _entry(self, path: str) -> tuple[str, int]:
+        """Where a path leads and the mode there, going no further than a symlink. The mode is 0 for nowhere."""
+        place, mode = str(self._root), 0
         try:
             for part in os.fsdecode(encode_path(path)).split("/"):
-                if part.lower() in ("", ".", "..", ".git") or (place / part).name != part:
-                    return None
-                place /= part
-                mode = place.lstat().st_mode
+                if part.lower() in ("", ".", "..", ".git") or os.sep in part:
+                    return place, 0
+                place += os.sep + part
+                mode = os.lstat(place).st_mode
                 if stat.S_ISLNK(mode):
-                    return None
+                    break
         except (OSError, ValueError):
-            return None
-        return place if stat.S_ISREG(mode) else None
+            return place, 0
+        return place, mode
 
     def _walk(self) -> list[str]:
         found: list[str] = []

@@ -1,7 +1,9 @@
 """Uncommitted work as a git tree, written to a scratch repository so that the real one does not change."""
 
+import os
 import re
 import shutil
+import time
 from typing import NamedTuple
 
 from reviewer.change.encoding import decode_path
@@ -36,8 +38,9 @@ def capture(git: Git, scratch: Git) -> Work:
 
     concealed = []
     if index.exists():
-        # The date of an index tells git which files to compare by content. Concealed ones can only go by their dates.
+        # git compares by content any file as new as the index. Unfiltered, a concealed one would always differ.
         shutil.copyfile(index, copy)
+        os.utime(copy, (time.time() + 60,) * 2)
         if pathspecs := [f":(attr:filter={name})" for name in filters if _CONCEALING.fullmatch(name)]:
             concealed = edited("--diff-filter=d", "--", *pathspecs)
         shutil.copystat(index, copy)
