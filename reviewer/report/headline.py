@@ -8,7 +8,8 @@ from reviewer.report.model import Report
 from reviewer.wording import count
 
 STATUS_LENGTH = 140
-_SETUP_FAULT = re.compile(r"key|unknown.model|no such model|retired|not (?:exist|found)|quota", re.IGNORECASE)
+_FAILURES_LENGTH = 100
+_SETUP_FAULT = re.compile(r"key|retired|unknown model|quota", re.IGNORECASE)
 
 
 def headline(report: Report) -> str:
@@ -52,7 +53,9 @@ def _failures(report: Report) -> list[str]:
         if reviewer.status != "ok":
             names.setdefault(reviewer.reason or wording.verdict(reviewer), []).append(reviewer.name)
     reasons = [reason for reason in names if _SETUP_FAULT.search(reason)] or list(names)
-    return [f"{wording.clip(', '.join(names[reason]), 24)}: {reason}" for reason in reasons[:3]]
+    facts = [f"{wording.clip(', '.join(names[reason]), 24)}: {reason}" for reason in reasons]
+    # Two that can be read say more than three that are cut short.
+    return facts if sum(map(len, facts)) <= _FAILURES_LENGTH else facts[:2]
 
 
 def _share(facts: list[str], room: int) -> str:

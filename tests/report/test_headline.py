@@ -58,3 +58,8 @@ def test_any_line_fits_a_status(text, outcome):
     assert line.lower().startswith(outcome)
     assert len(line) <= 140
     assert all(len(character.encode()) < 4 and character >= " " for character in line)
+
+
+def test_three_bad_keys_leave_the_fault_readable():
+    reasons = [f"the key in {name}_API_KEY was rejected: replace it" for name in ("ANTHROPIC", "GEMINI", "OPENAI")]
+    assert "ANTHROPIC_API_KEY was rejected" in status_line(samples.unanswered(outage=False, reasons=reasons))
