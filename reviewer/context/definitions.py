@@ -1,70 +1,157 @@
 """Finding the definitions that changed lines use."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-from reviewer.change.model import Match
+from reviewer.change.model import Match, Tree
 from reviewer.context import evidence
-from reviewer.context.index import Index
+from reviewer.context.index import Index, Key
+from reviewer.context.languages import Language, language_of
 from reviewer.context.names import Use
 from reviewer.context.source import Source, indent
 from reviewer.plan.focus import is_test
 
-_OWN = ("self", "this", "cls", "Self")
 _MOST_CANDIDATES = 2  # with more that are equally likely, any choice would be a guess
-_IMPORT_BLOCK = re.compile(
-    r"^[ \t]*+(?:(?:from \S+ )?import|(?:pub\S* )?use|using|#\s*include|require\w*|const(?=[^;=]*= require))\b"
-    r"(?:[^\n({]*+(?:\([^()]*+\)|\{[^;]*?\}))?.*",
-    re.MULTILINE,
+_GENERIC_DIRECTORIES = frozenset({"src", "lib", "com", "org", "java", "main"})
+_IMPORTS = re.compile(
+    r"\n[ \t]*+((?:(?:from \S+ )?import|(?:pub\S* )?use|using|#\s*include|require\w*|const(?=[^;=()]*= require))\b"
+    r"(?:[^\n({]*+(?:\([^()]*+\)|\{[^;]*?\}))?.*)"
 )
 
 
-def read_imports(source: Source) -> list[str]:
+class Lookup(NamedTuple):
+    """A use, with what its own file tells about it."""
+
+    use: Use
+    path: str
+    language: Language
+    imports: Sequence[str]
+    origins: Sequence[str]  # the imports that bring in the name, or what stands before its dot
+    found: Sequence[Match]  # where the file itself or an import leads straight to the definition
+
+    @property
+    def search_keys(self) -> list[Key]:
+        return [] if self.found else [(self.language.family, self.use.name)]
+
+
+class Definitions:
+    def __init__(self, head: Tree, index: Index, read: Callable[[str], Source | None]) -> None:
+        """`read` gives the files that may be shown."""
+        self._head = head
+        self._index = index
+        self._read = read
+
+    def look_up(self, user: Source, uses: Sequence[Use]) -> list[Lookup]:
+        """Settles what it can without a search, and drops what is local, built in or a library's."""
+        assert user.language
+        imports = _read_imports(user)
+        imported = [(line, evidence.import_words(line)) for line in imports]
+        lookups = []
+        for use in uses:
+            key = use.name if use.qualifier is None else use.qualifier
+            origins = [line for line, words in imported if key in words]
+            if origins:
+                found = self._in_imported_files(use.name, user.path, origins)
+                wanted = found or any(self._is_of_project(line) for line in origins)
+            else:
+                found = _declarations(user, use) if use.qualifier in (None, *evidence.OWN) else []
+                visible = user.language.scope != "file" or any("*" in line for line in imports)
+                wanted = found or visible or use.qualifier is not None
+            if wanted:
+                lookups.append(Lookup(use, user.path, user.language, imports, origins, found))
+        return lookups
+
+    def find(self, lookup: Lookup) -> Sequence[Match]:
+        """The declarations that the name most likely means; none where the evidence is poor."""
+        best = lookup.found or self._search(lookup)
+        # Of a prototype and its definition, or of overloads, the last says most.
+        return sorted(best, key=lambda match: (match.text.rstrip().endswith(";"), -match.line))[:_MOST_CANDIDATES]
+
+    def _search(self, lookup: Lookup) -> list[Match]:
+        candidates = self._index.declarations(lookup.language.family, lookup.use.name)
+        if not is_test(lookup.path):
+            candidates = [match for match in candidates if not is_test(match.path)]
+        rare = _is_few(candidates) and evidence.is_distinctive(lookup.use.name)
+        scores = [_score(lookup, match, rare) for match in candidates]
+        top = max(scores, default=0)
+        best = [match for match, score in zip(candidates, scores, strict=True) if score == top > 0]
+        return best if _is_few(best) else []
+
+    def _in_imported_files(self, name: str, importer: str, origins: Sequence[str]) -> list[Match]:
+        language = language_of(importer)
+        paths = [
+            path
+            for word in sorted(set().union(*map(evidence.import_words, origins)))
+            for path in self._modules.get((language.family if language else "", word), ())
+            if evidence.import_strength(importer, origins, path) == 2
+        ]
+        sources = filter(None, map(self._read, paths[: 2 * _MOST_CANDIDATES]))
+        return [match for source in sources for match in _declarations(source, Use(name, ""))]
+
+    def _is_of_project(self, statement: str) -> bool:
+        words = evidence.import_words(statement)
+        return bool(re.search(r"[ '\"][.~@#]+/|from \.|\b(?:crate|super)::", statement) or words & self._names)
+
+    @cached_property
+    def _modules(self) -> dict[Key, list[str]]:
+        modules: dict[Key, list[str]] = {}
+        for path in self._head.paths():
+            if language := language_of(path):
+                modules.setdefault((language.family, evidence.module_parts(path)[-1]), []).append(path)
+        return modules
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """What an import of the project's own code names: one of its directories, or a file near the top."""
+        paths = [path for paths in self._modules.values() for path in paths]
+        directories = {part for directory in set(map(evidence.directory_of, paths)) for part in directory.split("/")}
+        return directories - _GENERIC_DIRECTORIES | {evidence.module_parts(p)[-1] for p in paths if p.count("/") < 2}
+
+
+def _read_imports(source: Source) -> list[str]:
     """Each import statement on one line, and each line of Go's import block by itself."""
-    statements = _IMPORT_BLOCK.findall(source.text)
+    statements = _IMPORTS.findall(f"\n{source.text}")
     if source.path.endswith(".go"):
         return [line for statement in statements for line in statement.split("\n")]
     return [" ".join(statement.split()) for statement in statements]
 
 
-def find_definitions(use: Use, user: Source, imports: Sequence[str], index: Index) -> list[Match]:
-    """The declarations that the name most likely means; none where the evidence is poor."""
-    assert user.language
-    candidates = index.declarations(user.language.family, use.name)
-    if not is_test(user.path):
-        candidates = [match for match in candidates if match.path == user.path or not is_test(match.path)]
-    if not candidates:
-        return []
-    # The import that brings in the name itself, or what stands before the dot, is the one that counts.
-    key = use.name if use.qualifier is None else use.qualifier
-    origins = [line for line in imports if key in line and key in evidence.words(line)] if key else []
-    rare = len({match.path for match in candidates}) <= _MOST_CANDIDATES and evidence.is_distinctive(use.name)
-    scores = [_score(use, user, match, origins, imports, rare) for match in candidates]
-    best = [match for match, score in zip(candidates, scores, strict=True) if score == max(scores) > 0]
-    if len({match.path for match in best}) > _MOST_CANDIDATES:
-        return []
-    # Of a prototype and its definition, or of overloads, the last says most.
-    return sorted(best, key=lambda match: (match.text.rstrip().endswith(";"), -match.line))[:_MOST_CANDIDATES]
+def _declarations(source: Source, use: Use) -> list[Match]:
+    assert source.language
+    lines = (Match(source.path, number, source.line(number)) for number in source.find(use.name))
+    return [m for m in lines if source.language.declared(m.text) == use.name and _may_mean(use, m, source.language)]
 
 
-def _score(use: Use, user: Source, match: Match, origins: Sequence[str], imports: Sequence[str], rare: bool) -> int:
-    assert user.language
-    needs_import = user.language.scope == "file"
-    if needs_import and user.language.family != "rust" and use.qualifier is None and indent(match.text):
-        return 0  # a bare name is no method
-    if match.path == user.path and not origins:
-        return 9 if use.qualifier is None or use.qualifier in _OWN else 3 * evidence.is_distinctive(use.name)
-    if origins:
-        if strength := evidence.import_strength(user.path, origins, match.path):
+def _may_mean(use: Use, match: Match, language: Language) -> bool:
+    """In some languages a bare name is never a method."""
+    return use.qualifier is not None or not indent(match.text) or language.family not in ("python", "javascript")
+
+
+def _is_few(matches: Sequence[Match]) -> bool:
+    return len({match.path for match in matches}) <= _MOST_CANDIDATES
+
+
+def _score(lookup: Lookup, match: Match, rare: bool) -> int:
+    use, path = lookup.use, lookup.path
+    if not _may_mean(use, match, lookup.language):
+        return 0
+    *packages, module = evidence.module_parts(match.path)
+    if lookup.origins:
+        if strength := evidence.import_strength(path, lookup.origins, match.path):
             return 6 + strength
-        # A package may pass on what its files define. Otherwise the name comes from a library.
-        packages = set(evidence.module_parts(match.path)[:-1]) - {"src", "lib", "com", "org", "java", "main"}
-        return min(5, len(packages.intersection(evidence.words(" ".join(origins))))) if needs_import else 0
-    if needs_import and use.qualifier is None and not any("*" in line for line in imports):
-        return 0  # a local variable or a built-in
-    module = evidence.module_parts(match.path)[-1]
+        # A package may pass on what its files define.
+        named = frozenset().union(*map(evidence.import_words, lookup.origins))
+        shared = len(named.intersection(packages) - _GENERIC_DIRECTORIES)
+        return min(5, shared + rare) if lookup.language.scope == "file" else 0
+    if match.path == path:
+        return 3 * evidence.is_distinctive(use.name)
     score = 2 * rare + 3 * evidence.resembles(use.qualifier or "", module)
-    score += min(2, 2 * evidence.import_strength(user.path, imports, match.path))
-    score += evidence.neighbourhood(user.path, match.path) - (use.qualifier not in (None, *_OWN))
-    score += 2 * (use.qualifier is None and evidence.resembles(module, use.name) and not needs_import)
+    score += 2 * bool(evidence.import_strength(path, lookup.imports, match.path))
+    score += evidence.neighbourhood(path, match.path)
+    if use.qualifier is None:
+        score += 2 * evidence.resembles(module, use.name)
+    elif use.qualifier not in evidence.OWN:
+        score -= 1
     return score if score >= 2 or rare else 0

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from reviewer.context.languages import language_of
 
@@ -13,17 +14,17 @@ _IMPORT = re.compile(
 # Files that stand for their directory.
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib", "main")
 _WORD = re.compile(r"[A-Za-z0-9_]+")
+_WORD_BREAK = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z]")
+_MODULE_PATH = re.compile(r"[\w-]+(?:(?:[./]|::)[\w-]+)*")
+_SEPARATOR = re.compile(r"[./]|::")
+
+OWN = ("self", "this", "cls", "Self", "super", "base")  # what code calls its own object
 
 
 def is_import(line: str) -> bool:
     return _IMPORT.match(line) is not None
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(text)
-
-
-@lru_cache(maxsize=4096)
 def module_parts(path: str) -> tuple[str, ...]:
     """The path as an import spells it."""
     *directories, name = path.split("/")
@@ -34,28 +35,44 @@ def module_parts(path: str) -> tuple[str, ...]:
 
 def module_name(path: str) -> str:
     """The word to search for, to find those who import the file."""
-    return max(words(module_parts(path)[-1]), key=len, default="")
+    return max(_WORD.findall(module_parts(path)[-1]), key=len, default="")
 
 
 def directory_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def import_strength(importer: str, lines: Iterable[str], path: str) -> int:
-    """2 where one of the lines imports the file beyond doubt, 1 where it names a module of the same name, else 0."""
+@lru_cache(maxsize=8192)
+def _module_paths(statement: str) -> tuple[list[str], ...]:
+    return tuple(_SEPARATOR.split(found) for found in _MODULE_PATH.findall(statement))
+
+
+def import_words(statement: str) -> frozenset[str]:
+    return frozenset(chain.from_iterable(_module_paths(statement)))
+
+
+def import_strength(importer: str, statements: Iterable[str], path: str) -> int:
+    """2 where one of the statements imports the file beyond doubt, 1 where it names such a module, else 0."""
     *directories, module = module_parts(path)
+    directory = directories[-1] if directories else None
     strength = 0
-    for line in lines:
-        found = module in line and re.search(rf"(?:([\w-]+)(?:[./]|::))?(?<![\w-]){re.escape(module)}(?![\w-])", line)
-        if not found:
-            continue
-        parent = found[1]
-        if directories and (parent == directories[-1] or directories[-1] in words(line[: found.start()])[-3:]):
-            return 2
-        if parent is None and directory_of(importer) == "/".join(directories):
-            return 2
-        if parent is None or parent in ("crate", "super", "self") or not directories:
-            strength = 1
+    for statement in statements:
+        for parts in _module_paths(statement) if module in statement else ():
+            if module not in parts:
+                continue
+            position = len(parts) - 1 - parts[::-1].index(module)
+            if path.endswith((".py", ".go")) and position < len(parts) - 1:
+                continue  # a package on the way to another module
+            parent = parts[position - 1] if position else None
+            if parent in (None, "crate", "super", "self"):
+                # `from shop import orders`, or a relative import between neighbours.
+                if directory in import_words(statement) or directory_of(importer) == "/".join(directories):
+                    return 2
+                strength = 1
+            elif parent == directory:
+                return 2
+            elif directory is None or path.endswith(".rs"):  # the module or crate is not named in the path
+                strength = 1
     return strength
 
 
@@ -76,7 +93,7 @@ def distance(first: str, second: str) -> int:
 
 def is_distinctive(name: str) -> bool:
     """Of several words, so that a library is unlikely to use it too."""
-    return re.search(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z]", name) is not None
+    return _WORD_BREAK.search(name) is not None
 
 
 def resembles(variable: str, type_name: str) -> bool:

@@ -1,51 +1,67 @@
-"""Where words occur in the head tree. Each word is searched for once."""
+"""Where words occur in the files of the head tree that may be read. Each word is searched for once."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from reviewer.change.model import Match, Tree
+from reviewer.context.evidence import is_import
 from reviewer.context.languages import LONGEST_LINE, language_of, suffixes_of
+from reviewer.context.mentions import Mention, read_mention
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w+", re.ASCII)
 
 Key = tuple[str, str]  # a language family and a word
+ByFile = dict[str, list[Match]]
 
 
 class Index:
     def __init__(self, head: Tree, may_read: Callable[[str], bool]) -> None:
         self._head = head
         self._may_read = may_read
-        self._matches: dict[Key, list[Match]] = {}
-        self._declarations: dict[Key, list[Match]] = {}
+        self._found: dict[Key, ByFile] = {}
+        self.declarations = cache(self._declarations)
+        self.imports = cache(self._imports)
+        self.mentions = cache(self._mentions)
 
     def load(self, keys: Iterable[Key]) -> None:
         """Searches once for all the words that are not known yet."""
-        wanted: dict[str, dict[str, list[Match]]] = {}
+        wanted: dict[str, dict[str, ByFile]] = {}
         for family, word in keys:
-            if word and (family, word) not in self._matches:
-                wanted.setdefault(family, {})[word] = []
+            if word and (family, word) not in self._found:
+                wanted.setdefault(family, {})[word] = {}
         if not wanted:
             return
         suffixes = sorted(suffix for family in wanted for suffix in suffixes_of(family))
-        path, found = "", {}
-        for match in sorted(self._head.search(sorted(set().union(*wanted.values())), suffixes)):
-            if match.path != path:
-                path, language = match.path, language_of(match.path)
-                found = wanted.get(language.family, {}) if language and self._may_read(path) else {}
-            if found and len(match.text) <= LONGEST_LINE:
-                for word in found.keys() & _WORD.findall(match.text):
-                    found[word].append(match)
-        self._matches.update(((family, word), found) for family in wanted for word, found in wanted[family].items())
+        matches = sorted(self._head.search(sorted(set().union(*wanted.values())), suffixes))
+        for path, group in groupby(matches, itemgetter(0)):
+            language = language_of(path)
+            if language and (found := wanted.get(language.family)) and self._may_read(path):
+                for match in group:
+                    for word in found.keys() & _WORD.findall(match.text) if len(match.text) <= LONGEST_LINE else ():
+                        found[word].setdefault(path, []).append(match)
+        self._found.update(((family, word), files) for family in wanted for word, files in wanted[family].items())
 
-    def matches(self, family: str, word: str) -> Sequence[Match]:
-        """In the order of path and line, from the files that may be read."""
-        return self._matches.get((family, word), ())
+    def files(self, family: str, word: str) -> Mapping[str, Sequence[Match]]:
+        """In the order of path and line. The word must have been loaded."""
+        return self._found[family, word] if word else {}
 
-    def declarations(self, family: str, name: str) -> Sequence[Match]:
-        if (family, name) not in self._declarations:
-            self._declarations[family, name] = [
-                match
-                for match in self.matches(family, name)
-                if (language := language_of(match.path)) and language.declared(match.text) == name
-            ]
-        return self._declarations[family, name]
+    def _declarations(self, family: str, name: str) -> list[Match]:
+        return [
+            match
+            for path, matches in self.files(family, name).items()
+            if (language := language_of(path))
+            for match in matches
+            if language.declared(match.text) == name
+        ]
+
+    def _imports(self, family: str, word: str) -> ByFile:
+        files = self.files(family, word).items()
+        return {path: found for path, matches in files if (found := [m for m in matches if is_import(m.text)])}
+
+    def _mentions(self, family: str, name: str, path: str) -> list[Mention]:
+        language = language_of(path)
+        assert language
+        return list(filter(None, (read_mention(match, name, language) for match in self.files(family, name)[path])))

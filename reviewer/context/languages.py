@@ -3,14 +3,14 @@ search results are single lines, which no parser can read."""
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cached_property
 from typing import Literal
 
 # A longer line is minified code or data: it is never taken for a declaration or a caller.
 LONGEST_LINE = 400
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Language:
     family: str  # languages of one family call each other
     declarations: tuple[str, ...]  # each has one group, the declared name
@@ -25,13 +25,12 @@ class Language:
 
     def declared(self, line: str) -> str | None:
         """The function, type or constant that the line declares."""
-        found = _compile(self.declarations).match(line) if len(line) <= LONGEST_LINE else None
+        found = self._declaration.match(line) if len(line) <= LONGEST_LINE else None
         return found[found.lastindex or 0] if found else None
 
-
-@cache
-def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+    @cached_property
+    def _declaration(self) -> re.Pattern[str]:
+        return re.compile("|".join(self.declarations))
 
 
 _STATEMENT = r"(?:return|new|throw|else|await|yield|if|for|foreach|while|switch|case|catch|using|assert|delete|do)\b"
@@ -57,7 +56,7 @@ JAVASCRIPT = Language(
         rf"{_JS_EXPORT}(?:const|let|var)\s+\$?(\w++)(?!.*\brequire\()",
         rf"\s*+(?:(?:const|let|var)\s+|{_JS_MODIFIER}*+)(?:\w+\.)*[#$]?(\w+)\s*[=:]\s*{_JS_FUNCTION}",
         rf"\s++{_JS_MODIFIER}++[*#$]?(\w+)\s*[<(]",
-        rf"\s++(?!{_STATEMENT}|function\b)[*#$]?(\w+)(?:<.*>)?\((?!.*\bfunction\b)[^()]*\)\s*(?::.*)?\{{\s*\}}?\s*$",
+        rf"\s++(?!{_STATEMENT}|function\b)[*#$]?(\w+)\??(?:<.*>)?\((?!.*\bfunction\b).*\)(?:\s*\{{\s*\}}?$|: \S)",
     ),
     "file",
     grammar="tree_sitter_javascript.language",
@@ -68,7 +67,11 @@ JAVASCRIPT = Language(
 )
 GO = Language(
     "go",
-    (r"func\s*(?:\([^)]*\)\s*)?(\w+)", r"(?:type|var|const)\s+(\w+)"),
+    (
+        r"func\s*(?:\([^)]*\)\s*)?(\w+)",
+        r"(?:type|var|const)\s+(\w+)",
+        r"\t(?!return|func|if)(\w+)\((?:\w+ [\w*\[.]|\) [\w(*\[])",
+    ),
     "directory",
     grammar="tree_sitter_go.language",
     functions="function_declaration method_declaration method_elem func_literal",

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewer.context.evidence import is_import
 from reviewer.context.languages import LONGEST_LINE, Language
-from reviewer.context.statements import code_of
+from reviewer.context.statements import code_of, qualifier_before
 
 # Keywords, and what standard libraries offer: a match in the repository is far more often a namesake than the thing.
 COMMON = frozenset(
@@ -26,7 +25,6 @@ _NAME = re.compile(r"\b(?:([A-Za-z_]\w{2,80}+)(?=[?!]?(?:<[\w, ]*>)?\()|_?[A-Z]\
 _BARE_CALL = re.compile(
     r"(?<=\.)[a-z]+_\w+|\b[A-Z]\w{2,}|\b[a-z_]\w{2,}(?=[?!]?\()|^\s*+[a-z]+_\w+(?! ?[|+-]*=)\b", re.M
 )
-_QUALIFIER = re.compile(r"(\w*)(?:\??\.|::|->)$")
 _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 
 
@@ -37,7 +35,7 @@ class Use(NamedTuple):
 
 def used_names(lines: Sequence[str], language: Language) -> list[Use]:
     """Calls first, then types and constants, each in the order of the code. What the lines declare is left out."""
-    text = "\n".join(line for line in lines if len(line) <= LONGEST_LINE and not is_import(line))
+    text = "\n".join(line for line in lines if len(line) <= LONGEST_LINE)
     code = code_of(_DOCSTRING.sub('""', text), language)
     calls: dict[Use, None] = {}
     others: dict[Use, None] = {}
@@ -45,9 +43,7 @@ def used_names(lines: Sequence[str], language: Language) -> list[Use]:
         name = found[0].lstrip()
         if name in COMMON or name.startswith("__") or not name.isascii():
             continue
-        start = found.end() - len(name)
-        dotted = code[start - 1 : start] in (".", ":", ">") and _QUALIFIER.search(code, max(0, start - 40), start)
-        use = Use(name, dotted[1] if dotted else None)
+        use = Use(name, qualifier_before(code, found.end() - len(name)))
         (calls if found.lastindex or name.islower() else others)[use] = None
     declared = set(map(language.declared, lines))
     return [use for use in calls | others if use.name not in declared]

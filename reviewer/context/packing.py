@@ -1,6 +1,7 @@
 """Fitting lines of code into a budget of bytes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import groupby
 from typing import NamedTuple
 
 from reviewer.context.source import Source
@@ -9,7 +10,8 @@ from reviewer.plan.model import Excerpt
 WIDEST_LINE = 240
 _BRIDGE = 2  # this many lines cost less than another heading
 _MOST_REASONS = 3
-_MOST_MISSES = 8
+_MOST_MISSES = 4
+_LEAST_EXCERPT = 40
 
 Span = tuple[int, int]  # the first line and the last
 
@@ -33,18 +35,20 @@ class Packer:
         """`shown` has the lines of each file that the reader sees already."""
         self.room = max_bytes
         self._shown = shown
+        self._taken: dict[str, set[int]] = {}  # those, and the lines of all the views so far
         self._files: dict[str, dict[_Block, tuple[Excerpt, int]]] = {}
 
     def pack(self, offers: Iterable[Offer], each: int, total: int | None = None) -> None:
-        """Takes offers in order, at the fullest view that costs at most `each`, until `total` is spent."""
+        """Takes offers in order until `total` is spent, each at its fullest view that costs at most `each`.
+
+        The barest view may cost twice that.
+        """
         floor = 0 if total is None else max(0, self.room - total)
-        misses = 0
-        for offer in offers if self.room > floor else ():
-            limits = [each] * (len(offer.views) - 1) + [2 * each]
-            tries = zip(offer.views, limits, strict=True)
+        remaining, misses = iter(offers), 0
+        # An offer is read and parsed as it is drawn, so none is drawn that has little chance.
+        while self.room - floor >= _LEAST_EXCERPT and misses < _MOST_MISSES and (offer := next(remaining, None)):
+            tries = zip(offer.views, [each] * (len(offer.views) - 1) + [2 * each], strict=True)
             misses += not any(self._add(offer, view, min(limit, self.room - floor)) for view, limit in tries)
-            if misses >= _MOST_MISSES:  # each further offer would be read and parsed in vain
-                break
 
     def excerpts(self) -> tuple[Excerpt, ...]:
         """Files in the order of their rank, and each from top to bottom."""
@@ -53,11 +57,14 @@ class Packer:
     def _add(self, offer: Offer, view: Sequence[Span], limit: int) -> bool:
         source = offer.source
         shown = self._shown.get(source.path, frozenset())
-        if sum(last - first for first, last in view) - len(shown) > limit:
-            return False
-        added = [_Block(*run, (offer.why,)) for span in view for run in _unseen(source, span, shown)]
         before = self._files.get(source.path, {})
-        added = [new for new in added if not any(old.start <= new.start and new.end <= old.end for old in before)]
+        taken = self._taken.setdefault(source.path, set(shown))
+        fresh = [
+            n for first, last in view for n in range(max(first, 1), min(last, len(source.lines)) + 1) if n not in taken
+        ]
+        if sum(min(len(source.lines[number - 1]), WIDEST_LINE) for number in fresh) > limit:
+            return False
+        added = [_Block(*run, (offer.why,)) for span in view for run in _unseen(source, span, shown)] if fresh else []
         if not added:
             return True
         after = {block: before.get(block) or _render(source, block) for block in _merge([*before, *added], shown)}
@@ -66,17 +73,16 @@ class Packer:
             return False
         self._files[source.path] = after
         self.room -= cost
+        taken.update(fresh)
         return True
 
 
 def _unseen(source: Source, span: Span, shown: Set[int]) -> Iterator[Span]:
     """The runs of the span that are not shown, without blank edges and without runs that only close a block."""
-    start, last = max(span[0], 1), min(span[1], len(source.lines))
-    for stop in [*(number for number in range(start, last + 1) if number in shown), last + 1]:
-        filled = [number for number in range(start, stop) if source.lines[number - 1].strip()]
+    for is_shown, run in groupby(range(max(span[0], 1), min(span[1], len(source.lines)) + 1), shown.__contains__):
+        filled = [] if is_shown else [number for number in run if source.lines[number - 1].strip()]
         if any(source.line(number).strip(" \t)]};,") not in ("", "end") for number in filled):
             yield filled[0], filled[-1]
-        start = stop + 1
 
 
 def _merge(blocks: list[_Block], shown: Set[int]) -> list[_Block]:
@@ -94,5 +100,8 @@ def _merge(blocks: list[_Block], shown: Set[int]) -> list[_Block]:
 def _render(source: Source, block: _Block) -> tuple[Excerpt, int]:
     lines = source.redacted_lines[block.start - 1 : block.end]
     clipped = tuple(line if len(line) <= WIDEST_LINE else f"{line[:WIDEST_LINE]} [line cut]" for line in lines)
-    excerpt = Excerpt(source.path, block.start, clipped, ", ".join(block.reasons))
+    why = ", ".join(block.reasons)
+    if source.redacted_lines is not source.lines:  # a reason holds names from the file
+        why = source.redact(why)
+    excerpt = Excerpt(source.path, block.start, clipped, why)
     return excerpt, len(excerpt.text.encode())

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from reviewer.context.languages import language_of
 from reviewer.context.outline import Definition, Outline, read_outline
+from reviewer.context.statements import occurrences
 
 LARGEST_PARSE = 500_000
 # What looks like the start of a top-level definition: a word in the first column after an empty line.
@@ -21,7 +22,7 @@ class Source:
         self.path = path
         self.text = text
         self.language = language_of(path)
-        self._redact = redact
+        self.redact = redact
         self._outlines = outlines
 
     @cached_property
@@ -31,10 +32,15 @@ class Source:
     @cached_property
     def redacted_lines(self) -> list[str]:
         # The whole file at once: a part of a key that spans lines is not known for what it is.
-        return _split(self._redact(self.text))
+        redacted = self.redact(self.text)
+        return self.lines if redacted == self.text else _split(redacted)
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def find(self, word: str) -> list[int]:
+        """The lines that hold the whole word."""
+        return sorted(set(self._numbers(occurrences(self.text, word))))
 
     def around(self, line: int) -> list[Definition]:
         """The definitions that hold the line, outermost first."""
@@ -49,11 +55,14 @@ class Source:
 
     @cached_property
     def _block_starts(self) -> list[int]:
-        starts, offset = [1], 0
-        for found in _TOP_LEVEL.finditer(self.text):
-            starts.append(starts[-1] + self.text.count("\n", offset, found.end()))
-            offset = found.end()
-        return [*starts, len(self.lines) + 1]
+        return [1, *self._numbers(found.end() for found in _TOP_LEVEL.finditer(self.text)), len(self.lines) + 1]
+
+    def _numbers(self, offsets: Iterable[int]) -> Iterator[int]:
+        number, counted = 1, 0
+        for offset in offsets:
+            number += self.text.count("\n", counted, offset)
+            counted = offset
+            yield number
 
     def _outline(self, first: int, last: int) -> Outline:
         assert self.language

@@ -1,7 +1,7 @@
 """Reading calls and parameter lists from text alone, in any of the languages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,9 +12,13 @@ LONGEST_STATEMENT = 15
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'"""
 _STRINGS = re.compile(_STRING)
 _PUNCTUATION = re.compile(r"[(\[{,}\])]|(?<=\w)<(?=[\w'&(\[?])|(?<![-= ])>")
+_WORD_CHARACTER = re.compile(r"\w")
+_QUALIFIER = re.compile(r"(?:\b(\w++)[?!&]?)?(?:(?<!\.)\.|::|->)$")
+_OPENING = re.compile(r"[?!]?\s*(?:[=:]\s*(?:async\s*)?(?:function\s*)?)?(?:<[^(]*>|\[[^(]*\])?\(")
 _KEYWORD = re.compile(r"(\w+)\s*(?:=(?![=>])|:(?!:))")
 _RECEIVER = re.compile(r"(?:&(?:'\w+ )?)?(?:mut )?(?:self|cls|this)\b|void$|[*/]$")
-_DEFAULT = re.compile(r"=(?!>)|\w\?:|:$")
+_DEFAULT = re.compile(r"=(?!>)|\w\?:")
+_RUBY_DEFAULT = re.compile(r"=|: \S")
 
 
 @cache
@@ -46,9 +50,25 @@ def statement_end(lines: Sequence[str], line: int) -> int:
     return min(line + LONGEST_STATEMENT - 1, len(lines))
 
 
+def occurrences(text: str, word: str) -> Iterator[int]:
+    """Where the whole word stands. Compiling a pattern for each name would cost more than all the matching."""
+    start = text.find(word) if word else -1
+    while start >= 0:
+        end = start + len(word)
+        if not (start and _WORD_CHARACTER.match(text, start - 1)) and not _WORD_CHARACTER.match(text, end):
+            yield start
+        start = text.find(word, end)
+
+
+def qualifier_before(code: str, start: int) -> str | None:
+    """The word before the dot in front of `start`: None without a dot, empty after an expression."""
+    found = code[start - 1 : start] in (".", ":", ">") and _QUALIFIER.search(code, max(0, start - 60), start)
+    return found[1] or "" if found else None
+
+
 def arguments(code: str, name: str) -> list[str] | None:
     """What stands between the parentheses after the name; None if there are none, or they do not close."""
-    opening = re.search(rf"\b{name}\b[?!]?\s*(?:=\s*(?:async\s*)?(?:function\s*)?)?(?:<[^(]*>|\[[^(]*\])?\(", code)
+    opening = next(filter(None, (_OPENING.match(code, start + len(name)) for start in occurrences(code, name))), None)
     if opening is None:
         return None
     parts, start, depth, angles = [], opening.end(), 0, 0
@@ -78,20 +98,16 @@ def shape_of(passed: Sequence[str]) -> Shape:
     return Shape(len(passed) - len(keywords), frozenset(keywords))
 
 
-def fits(shape: Shape, parameters: Sequence[str]) -> bool:
+def fits(shape: Shape, parameters: Sequence[str], language: Language) -> bool:
     """Whether a call of this shape could satisfy the parameters."""
-    given = [parameter for parameter in parameters if not _RECEIVER.match(parameter)]
+    given = [part for part in parameters if not _RECEIVER.match(part)]
     variadic = [part for part in given if part.startswith(("*", "&", "params ")) or "..." in part.partition("=")[0]]
-    required = sum(part not in variadic and not _DEFAULT.search(part) and not _is_optional(part) for part in given)
-    count = shape.positional + len(shape.keywords)
+    optional = _RUBY_DEFAULT if language.family == "ruby" else _DEFAULT
+    required = sum(part not in variadic and not optional.search(part) for part in given)
+    if shape.positional + len(shape.keywords) < required:
+        return False
+    by_position = parameters[: parameters.index("*")] if "*" in parameters else parameters
     names = set(re.findall(r"\w+", " ".join(part.partition("=")[0] for part in given)))
-    positions = sum(not _RECEIVER.match(part) for part in _before_star(parameters))
-    return count >= required and (bool(variadic) or (shape.positional <= positions and shape.keywords <= names))
-
-
-def _is_optional(parameter: str) -> bool:
-    return bool(re.match(r"\w+: (?:nil|true|false|\d|\"|:|\[\]|\{\})", parameter))  # Ruby's keyword with a default
-
-
-def _before_star(parameters: Sequence[str]) -> Sequence[str]:
-    return parameters[: parameters.index("*")] if "*" in parameters else parameters
+    return bool(variadic) or (
+        shape.positional <= sum(part in given for part in by_position) and shape.keywords <= names
+    )

@@ -1,38 +1,55 @@
 """The code that a careful reader would open beside a diff: callers, enclosing code and the definitions in use."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache, lru_cache
-from itertools import chain, zip_longest
-from typing import TypeVar
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple, TypeVar
 
-from reviewer.change.model import FileChange, Match, Tree
+from reviewer.change.model import FileChange, Tree
 from reviewer.context import views
 from reviewer.context.callers import Caller, find_callers, search_keys
-from reviewer.context.definitions import find_definitions, read_imports
-from reviewer.context.edits import Edits, Impact, Place, Symbol, read_edits
-from reviewer.context.evidence import is_import
+from reviewer.context.definitions import Definitions, Lookup
+from reviewer.context.edits import Edits, Place, read_edits
+from reviewer.context.evidence import is_distinctive, is_import
 from reviewer.context.index import Index, Key
 from reviewer.context.languages import language_of
-from reviewer.context.names import Use, used_names
+from reviewer.context.names import used_names
 from reviewer.context.packing import Offer, Packer
 from reviewer.context.source import Outlines, Source
+from reviewer.context.symbols import Impact, Symbol, changed_body, changed_signatures
 from reviewer.plan.focus import is_test
 from reviewer.plan.model import Chunk, Excerpt
 from reviewer.plan.secrets import is_secret_file
 
 T = TypeVar("T")
 
-# For each chunk, so that the search does not grow with it.
-MOST_USES = 60
-MOST_CHANGED_BODIES = 12
-# Callers shown for each name.
-MOST_CALLERS = {Impact.GONE: 4, Impact.PARAMETERS: 6, Impact.SIGNATURE: 3, Impact.BODY: 2}
 # Bytes for one excerpt before it gives way to a barer view.
 CALLER_BYTES = 900
 DEFINITION_BYTES = 1500
 ENCLOSING_BYTES = 6000
+# Limits for each chunk, on what ranks too low to be shown anyway.
+MOST_USES = 40
+MOST_LINES_READ_FOR_USES = 600
+MOST_RETYPED = 20  # signatures that keep their parameters
+MANY_PLACES = 40  # with more edits than this, their enclosing code leaves little room
 
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc", ".po", ".pot", ".csv", ".svg", ".snap")
+
+
+class _Wants(NamedTuple):
+    """What a chunk calls for, as far as that is known before the repository is searched."""
+
+    shown: Mapping[str, Set[int]]
+    places: list[tuple[str, Place]]
+    signatures: list[Symbol]
+    bodies: list[Symbol]
+    lookups: list[Lookup]
+
+    def search_keys(self) -> Iterator[Key]:
+        for symbol in (*self.signatures, *self.bodies):
+            yield from search_keys(symbol)
+        for lookup in self.lookups:
+            yield from lookup.search_keys
 
 
 class Surroundings:
@@ -40,137 +57,144 @@ class Surroundings:
         self._head = head
         self._may_read = cache(may_read)
         self._redact = redact
-        self._index = Index(head, self._may_read)
         self._outlines: Outlines = {}
-        self._source = lru_cache(maxsize=128)(self._read)
-        self._edits = cache(self._read_edits)
+        self._changed_source = lru_cache(maxsize=128)(self._read)
+        self._wants = cache(self._read_wants)
+        self._index = Index(head, self._may_read)
+        self._definitions = Definitions(head, self._index, self._source)
 
     def prepare(self, chunks: Sequence[Chunk]) -> None:
         """Searches the repository once for all the chunks. It saves time and changes no result."""
-        self._index.load(key for chunk in chunks for key in _keys(self._edits_of(chunk)))
+        self._index.load(key for chunk in chunks for key in self._wants(chunk).search_keys())
 
     def of_chunk(self, chunk: Chunk, max_bytes: int) -> tuple[Excerpt, ...]:
-        files = self._edits_of(chunk)
-        self._index.load(_keys(files))
-        shown: dict[str, set[int]] = {}
-        for edits in files:
-            shown.setdefault(edits.path, set()).update(edits.shown)
-        code = [edits for edits in files if language_of(edits.path)]
-        others = [edits for edits in files if not language_of(edits.path)]
-        signatures, bodies = _symbols(files)
-        callers = self._callers(signatures, shown)
-        urgent = [caller for caller in callers if not caller.fits or not (caller.turn or caller.in_test)]
+        wants = self._wants(chunk)
+        self._index.load(wants.search_keys())
+        callers = self._callers(wants.signatures, wants.shown)
+        # Those that look broken, and the best one for each other name whose parameters changed.
+        urgent = [c for c in callers if not c.fits or (c.impact == Impact.PARAMETERS and not c.turn and not c.in_test)]
         further = [caller for caller in callers if caller not in urgent]
+        in_code = [(path, place) for path, place in wants.places if language_of(path)]
+        elsewhere = [(path, place) for path, place in wants.places if not language_of(path)]
 
-        packer = Packer(max_bytes, shown)
+        packer = Packer(max_bytes, wants.shown)
         packer.pack(self._caller_offers(urgent), CALLER_BYTES)
         packer.pack(self._caller_offers(c for c in further if not c.in_test), CALLER_BYTES, total=max_bytes // 4)
         # With many edits each gets less, so that the first few cannot take it all.
-        share = 2 * packer.room // (sum(len({place.around for place in edits.places}) for edits in code) or 1)
-        packer.pack(self._enclosing_offers(code), min(max(share, DEFINITION_BYTES), ENCLOSING_BYTES))
-        packer.pack(self._enclosing_offers(others), DEFINITION_BYTES, total=max_bytes // 4)
-        packer.pack(self._definition_offers(_uses(files)), DEFINITION_BYTES)
-        packer.pack(self._small_type_offers(code), DEFINITION_BYTES)
+        share = min(max(3 * packer.room // (len(in_code) or 1), DEFINITION_BYTES), ENCLOSING_BYTES)
+        packer.pack(self._enclosing_offers(in_code), share)
+        packer.pack(self._enclosing_offers(elsewhere), DEFINITION_BYTES, total=max_bytes // 4)
+        packer.pack(self._definition_offers(wants.lookups), DEFINITION_BYTES)
+        packer.pack(self._small_type_offers(in_code), DEFINITION_BYTES)
         packer.pack(self._caller_offers(further), CALLER_BYTES)
-        packer.pack(self._later_callers(bodies, shown), CALLER_BYTES)
+        others = self._callers(wants.bodies, wants.shown)
+        packer.pack(self._caller_offers(c for c in others if not (c.in_test and c.turn)), CALLER_BYTES)
         return packer.excerpts()
 
     def of_place(self, path: str, line: int | None, max_bytes: int) -> tuple[Excerpt, ...]:
         """The code around one line, or the top of the file, and the definitions that it uses."""
-        source = self._source(path) if self._may_read(path) else None
+        source = self._source(path)
         if source is None or not source.lines:
             return ()
-        packer = Packer(max_bytes, {})
         number = min(max(line or 1, 1), len(source.lines))
-        around = source.around(number) if line else []
-        choices = views.enclosing_views(number, around) if line else [[(1, end)] for end in (200, 80, 25)]
-        # The line itself is in every view, down to the barest.
-        choices = [[*view, (number, number)] for view in (*choices, [])]
-        packer.pack([Offer(source, "around the finding", choices)], max(max_bytes * 2 // 3, min(max_bytes, 1000)))
+        packer = Packer(max_bytes, {})
+        offer = Offer(source, "around the finding", views.place_views(source, number if line else None))
+        packer.pack([offer], max(max_bytes * 2 // 3, min(max_bytes, DEFINITION_BYTES)))
         if source.language:
             numbers = [n for found in packer.excerpts() for n in range(found.start, found.start + len(found.lines))]
             nearest = sorted(numbers, key=lambda other: abs(other - number))
             groups = (nearest[:1], sorted(nearest[:7]), numbers)
-            names = [use for group in groups for use in used_names(list(map(source.line, group)), source.language)]
-            uses = [(path, use) for use in dict.fromkeys(names)][: MOST_USES // 3]
-            self._index.load(_use_keys(uses))
-            packer.pack(self._definition_offers(uses), 2 * DEFINITION_BYTES)
+            uses = [use for group in groups for use in used_names(list(map(source.line, group)), source.language)]
+            lookups = self._definitions.look_up(source, list(dict.fromkeys(uses))[:MOST_USES])[: MOST_USES // 3]
+            self._index.load(key for lookup in lookups for key in lookup.search_keys)
+            packer.pack(self._definition_offers(lookups), 2 * DEFINITION_BYTES)
         return packer.excerpts()
 
     def _read(self, path: str) -> Source | None:
         text = None if is_secret_file(path) else self._head.read(path)
         return None if text is None else Source(path, text, self._redact, self._outlines)
 
+    def _source(self, path: str) -> Source | None:
+        return self._changed_source(path) if self._may_read(path) else None
+
+    def _read_wants(self, chunk: Chunk) -> _Wants:
+        files = [self._read_edits(piece.file) for piece in chunk.pieces if not piece.file.path.endswith(_PROSE)]
+        shown: dict[str, set[int]] = {}
+        for edits in files:
+            shown.setdefault(edits.file.path, set()).update(edits.shown)
+        places = list(_in_turns(files, lambda edits: edits.places))
+        crowded = len(places) > MANY_PLACES
+
+        symbols = [symbol for _, symbol in _in_turns(files, self._signatures)]
+        retyped = [symbol for symbol in symbols if symbol.impact == Impact.SIGNATURE]
+        retyped.sort(key=lambda symbol: not is_distinctive(symbol.name))
+        signatures = [symbol for symbol in symbols if symbol.impact < Impact.SIGNATURE] + retyped[:MOST_RETYPED]
+        known = {(symbol.path, symbol.name) for symbol in signatures}
+        bodies = [] if crowded else [s for s in self._bodies(places) if (s.path, s.name) not in known]
+
+        most = MOST_USES // (4 if crowded else 1)
+        parts = 4 * len(files) if crowded else len(files)
+        lookups = _in_turns(files, lambda edits: self._lookups(edits, max(MOST_LINES_READ_FOR_USES // parts, 20)))
+        named = [(edits.file.path, place) for edits, place in places]
+        return _Wants(shown, named, signatures, bodies, [lookup for _, lookup in islice(lookups, most)])
+
     def _read_edits(self, file: FileChange) -> Edits:
-        wanted = file.kind != "deleted" and file.hunks and not file.path.endswith(_PROSE)
-        return read_edits(file, self._source(file.path) if wanted else None)
+        return read_edits(file, self._changed_source(file.path) if file.kind != "deleted" else None)
 
-    def _edits_of(self, chunk: Chunk) -> list[Edits]:
-        return sorted((self._edits(piece.file) for piece in chunk.pieces), key=lambda edits: is_test(edits.path))
+    def _source_of(self, edits: Edits) -> Source | None:
+        return self._changed_source(edits.file.path) if edits.in_tree else None
 
-    def _callers(self, symbols: Iterable[Symbol], shown: dict[str, set[int]]) -> list[Caller]:
-        def is_shown(match: Match) -> bool:
-            return match.line in shown.get(match.path, ())
+    def _signatures(self, edits: Edits) -> list[Symbol]:
+        language = language_of(edits.file.path)
+        return changed_signatures(edits, language, self._source_of(edits)) if language else []
 
-        found = (find_callers(s, self._index, is_shown, self._source)[: MOST_CALLERS[s.impact]] for s in symbols)
-        return sorted(chain.from_iterable(found))
+    def _bodies(self, places: Iterable[tuple[Edits, Place]]) -> list[Symbol]:
+        found = (
+            changed_body(edits, place, source)
+            for edits, place in places
+            if not is_test(edits.file.path) and edits.file.kind != "added" and (source := self._source_of(edits))
+        )
+        return list(dict.fromkeys(filter(None, found)))
 
-    def _later_callers(self, symbols: Iterable[Symbol], shown: dict[str, set[int]]) -> Iterator[Offer]:
-        """A generator, so that they are looked for only if there is room left."""
-        yield from self._caller_offers(c for c in self._callers(symbols, shown) if not (c.in_test and c.turn))
+    def _lookups(self, edits: Edits, most_lines: int) -> list[Lookup]:
+        source = self._source_of(edits)
+        if source is None or source.language is None:
+            return []
+        added = (text for run in edits.runs for text in run.added if not is_import(text))
+        uses = used_names(list(islice(added, most_lines)), source.language)
+        return self._definitions.look_up(source, uses[: 2 * MOST_USES]) if uses else []
+
+    def _callers(self, symbols: Iterable[Symbol], shown: Mapping[str, Set[int]]) -> list[Caller]:
+        return sorted(caller for s in symbols for caller in find_callers(s, self._index, shown, self._source))
 
     def _caller_offers(self, callers: Iterable[Caller]) -> Iterator[Offer]:
         for caller in callers:
             if source := self._source(caller.path):
-                yield Offer(source, self._redact(caller.why), views.caller_views(source, caller.line))
+                holder, choices = views.caller_views(source, caller.line)
+                yield Offer(source, f"{caller.why} in {holder}" if holder else caller.why, choices)
 
-    def _enclosing_offers(self, files: Sequence[Edits]) -> Iterator[Offer]:
-        for source, (line, around) in self._places(files):
-            if around or not is_import(source.line(line)):
-                why = "encloses the change" if around else "near the change"
-                yield Offer(source, why, views.enclosing_views(line, around))
+    def _enclosing_offers(self, places: Iterable[tuple[str, Place]]) -> Iterator[Offer]:
+        for path, place in places:
+            source = self._changed_source(path)
+            if source and (choices := views.enclosing_views(source, place.line, around := place.around(source))):
+                yield Offer(source, "encloses the change" if around else "near the change", choices)
 
-    def _small_type_offers(self, files: Sequence[Edits]) -> Iterator[Offer]:
-        for source, place in self._places(files):
-            if choices := views.small_type_views(place.around):
+    def _small_type_offers(self, places: Iterable[tuple[str, Place]]) -> Iterator[Offer]:
+        for path, place in places:
+            source = self._changed_source(path)
+            if source and (choices := views.small_type_views(place.around(source))):
                 yield Offer(source, "encloses the change", choices)
 
-    def _places(self, files: Sequence[Edits]) -> Iterator[tuple[Source, Place]]:
-        for path, place in _in_turns(files, lambda edits: edits.places):
-            if source := self._source(path):
-                yield source, place
-
-    def _definition_offers(self, uses: Sequence[tuple[str, Use]]) -> Iterator[Offer]:
-        imports = cache(read_imports)
-        for path, use in uses:
-            if user := self._source(path):
-                for match in find_definitions(use, user, imports(user), self._index):
-                    source = self._source(match.path)
-                    if source and (choices := views.definition_views(source, match.line)):
-                        yield Offer(source, self._redact(f"defines {use.name}"), choices)
+    def _definition_offers(self, lookups: Iterable[Lookup]) -> Iterator[Offer]:
+        for match in chain.from_iterable(map(self._definitions.find, lookups)):
+            if source := self._source(match.path):
+                name, choices = views.definition_views(source, match.line)
+                if choices:
+                    yield Offer(source, f"defines {name}", choices)
 
 
-def _in_turns(files: Sequence[Edits], items: Callable[[Edits], Sequence[T]]) -> Iterator[tuple[str, T]]:
+def _in_turns(files: Sequence[Edits], items: Callable[[Edits], Sequence[T]]) -> Iterator[tuple[Edits, T]]:
     """One item of each file, then the next of each. Tests wait until product code is through."""
     for tests in (False, True):
-        rows = [[(edits.path, item) for item in items(edits)] for edits in files if is_test(edits.path) == tests]
+        rows = [[(edits, item) for item in items(edits)] for edits in files if is_test(edits.file.path) == tests]
         yield from filter(None, chain.from_iterable(zip_longest(*rows)))
-
-
-def _uses(files: Sequence[Edits]) -> list[tuple[str, Use]]:
-    return list(_in_turns(files, lambda edits: edits.uses[:MOST_USES]))[:MOST_USES]
-
-
-def _symbols(files: Sequence[Edits]) -> tuple[list[Symbol], list[Symbol]]:
-    """Those whose signatures changed, and some of those whose bodies did."""
-    symbols = [symbol for _, symbol in _in_turns(files, lambda edits: edits.symbols)]
-    bodies = [symbol for symbol in symbols if symbol.impact == Impact.BODY and not is_test(symbol.path)]
-    return [symbol for symbol in symbols if symbol.impact < Impact.BODY], bodies[:MOST_CHANGED_BODIES]
-
-
-def _use_keys(uses: Iterable[tuple[str, Use]]) -> list[Key]:
-    return [(language.family, use.name) for path, use in uses if (language := language_of(path))]
-
-
-def _keys(files: Sequence[Edits]) -> list[Key]:
-    return [*(key for symbol in chain(*_symbols(files)) for key in search_keys(symbol)), *_use_keys(_uses(files))]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from reviewer.context.evidence import is_import
 from reviewer.context.outline import Definition
 from reviewer.context.packing import Span
 from reviewer.context.source import Source, indent
@@ -21,18 +22,28 @@ _PREAMBLE = re.compile(r"\s*(?://|/\*|\*|#(?!\s*(?:include|define|if|else|endif|
 Views = list[list[Span]]
 
 
-def enclosing_views(line: int, around: Sequence[Definition]) -> Views:
-    """The function that holds the line, or else the type or constant, under the first lines of what holds that."""
+def enclosing_views(source: Source, line: int, around: Sequence[Definition]) -> Views:
+    """The function that holds the line, or else the type or constant, or else a window."""
+    if not around:
+        return [] if _is_among_imports(source, line) else _windows(line)
     functions = [found for found in around if found.kind == "function"]
     fitting = [found for found in functions if _length(found) <= LONGEST_FUNCTION]
-    if around and not functions and _length(around[-1]) <= LONGEST_TYPE:
+    if not functions and _length(around[-1]) <= LONGEST_TYPE:
         fitting = [around[-1]]
-    whole = [[*_headings(around[: around.index(found)]), (found.start, found.end)] for found in fitting]
-    if not around:
-        return [[(line - WINDOW, line + WINDOW)], [(line - WINDOW // 2, line + WINDOW // 2)]]
-    holder = functions[0] if functions else around[-1]
-    heads = [_signature(found) for found in around]
-    return [*whole, [*heads, _window(line, WINDOW, holder)], heads]
+    holders = functions or [around[-1]]
+    heads = [_signature(found) for found in holders]
+    # Inside a long function, an inner one is worth having whole only beside the outer signature.
+    whole = [[*heads[: holders.index(found)], (found.start, found.end)] for found in fitting]
+    window = (max(holders[0].start, line - WINDOW), min(holders[0].end, line + WINDOW))
+    return [*whole, [*heads, window], heads]
+
+
+def place_views(source: Source, line: int | None) -> Views:
+    """For a finding. Its line is in every view, down to the barest."""
+    if line is None:
+        return [[(1, end)] for end in (200, 80, 25, 1)]
+    choices = enclosing_views(source, line, source.around(line))[:-1] + _windows(line)
+    return [[*view, (line - 3, line + 3)] for view in choices] + [[(line, line)]]
 
 
 def small_type_views(around: Sequence[Definition]) -> Views:
@@ -40,42 +51,41 @@ def small_type_views(around: Sequence[Definition]) -> Views:
     return [[(found.start, found.end)] for found in types[-1:] if _length(found) <= LONGEST_TYPE]
 
 
-def definition_views(source: Source, line: int) -> Views:
-    around = source.around(line)
-    found = next((found for found in around if found.start <= line <= found.signature_end and found.line >= line), None)
-    if found is None:
-        if source.language and source.language.grammar:  # the line only looked like a declaration
-            return []
-        return [[(line, _block_end(source, line))], [(line, statement_end(source.lines, line))]]
-    if found.local:
-        return []
-    heads = _headings(around[: around.index(found)])
+def definition_views(source: Source, line: int) -> tuple[str, Views]:
+    """With the full name of what the line declares."""
+    assert source.language
+    name = source.language.declared(source.line(line))
+    if source.language.grammar is None:
+        return name or "", [[(line, _block_end(source, line))], [(line, statement_end(source.lines, line))]]
+    found = next((found for found in source.around(line) if found.name == name and not found.local), None)
+    if found is None:  # the line only looked like a declaration
+        return "", []
     start = _preamble_start(source, found.start)
-    views = [[*heads, (start, found.end)]] if _length(found) <= LONGEST_DEFINITION else []
-    _, signature_end = _signature(found)
-    opening = [*heads, (start, min(found.end, signature_end + LONGEST_COMMENT))]
+    views = [[(start, found.end)]] if _length(found) <= LONGEST_DEFINITION else []
+    opening = (start, min(found.end, _signature(found)[1] + LONGEST_COMMENT))
     if found.kind == "type" and (constructor := _constructor(source, found)):
-        views.append([*opening, constructor])
-    return [*views, opening, [_signature(found)]]
+        views.append([opening, constructor])
+    return _full_name(found), [*views, [opening], [_signature(found)]]
 
 
-def caller_views(source: Source, line: int) -> Views:
+def caller_views(source: Source, line: int) -> tuple[str, Views]:
+    """With the full name of the function that calls."""
     end = statement_end(source.lines, line)
     functions = [found for found in source.around(line) if found.kind == "function"]
     if not functions:
-        return [[(line - 2, end + 2)], [(line, end)]]
+        return "", [[(line - 2, end + 2)], [(line, end)]]
     caller = functions[-1]
+    name = next((_full_name(found) for found in functions if found.name), "")
     whole = [[(caller.start, caller.end)]] if _length(caller) <= LONGEST_CALLER else []
-    near = (max(caller.start, line - 3), min(caller.end, end + 3))
-    return [*whole, [*_headings(functions[:1]), near], [(line, end)]]
+    return name, [*whole, [(max(caller.start, line - 3), min(caller.end, end + 3))], [(line, end)]]
+
+
+def _full_name(definition: Definition) -> str:
+    return f"{definition.owner}.{definition.name}" if definition.owner else definition.name
 
 
 def _length(definition: Definition) -> int:
     return definition.end - definition.start + 1
-
-
-def _headings(definitions: Sequence[Definition]) -> list[Span]:
-    return [(found.line, found.line) for found in definitions]
 
 
 def _signature(definition: Definition) -> Span:
@@ -83,8 +93,12 @@ def _signature(definition: Definition) -> Span:
     return start, min(definition.signature_end, definition.line + LONGEST_SIGNATURE)
 
 
-def _window(line: int, reach: int, holder: Definition) -> Span:
-    return max(holder.start, line - reach), min(holder.end, line + reach)
+def _windows(line: int) -> Views:
+    return [[(line - reach, line + reach)] for reach in (WINDOW, WINDOW // 2)]
+
+
+def _is_among_imports(source: Source, line: int) -> bool:
+    return source.language is not None and any(is_import(source.line(n)) for n in range(line - WINDOW // 2, line + 3))
 
 
 def _preamble_start(source: Source, start: int) -> int:
