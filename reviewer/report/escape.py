@@ -34,12 +34,8 @@ def one_line(text: str) -> str:
 
 
 def terminal_text(text: str) -> str:
-    """Keeps line feeds and tabs. Every other control is spelt out, as in `<U+001B>`."""
+    """Also inert in an Actions log. Keeps line feeds and tabs; other controls are spelt out, as in `<U+001B>`."""
     return _COMMAND.sub(r"\g<0> ", _visible(text))
-
-
-# The command is run in workflows too, and their logs show colours, so both places need the same care.
-log_text = terminal_text
 
 
 def markdown_text(text: str) -> str:
