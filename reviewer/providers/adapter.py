@@ -1,8 +1,9 @@
 """What the adapters share: no reply counts unless its vendor said that it ended normally."""
 
-import ssl
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -13,9 +14,10 @@ from reviewer.providers import models
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.protocol import CallError, Completion, Fault, Tokens
 from reviewer.providers.rejections import Rejection
-from reviewer.providers.transport import http_client
+from reviewer.providers.transport import Event, http_client, parse_event
 
 MAX_CACHE_MARKS = 4
+TLS_MISTAKES = re.compile(r"certificate|wrong.version.number|record.layer.failure", re.IGNORECASE)
 
 
 @dataclass
@@ -82,8 +84,6 @@ class Adapter(ABC):
 
     def _explain(self, error: BaseException) -> CallError:
         address, causes = self.endpoint.address, list(_causes(error))
-        if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
-            return CallError("bad_request", f"the certificate of {address} is not trusted: set SSL_CERT_FILE")
         for cause in causes:
             match cause:
                 case CallError():
@@ -92,12 +92,28 @@ class Adapter(ABC):
                     return cause.explain(self.endpoint)
                 case httpx2.TimeoutException():
                     return CallError("timeout", f"{address} did not answer in time")
+                case httpx2.ConnectError() if TLS_MISTAKES.search(str(cause)):  # waiting does not mend these
+                    said = self.endpoint.quote(cause)
+                    return CallError("bad_request", f"no TLS with {address}: check base_url or SSL_CERT_FILE ({said})")
                 case httpx2.ConnectError() | httpx2.ProxyError():
                     return CallError("server", f"cannot connect to {address} ({self.endpoint.quote(cause)})")
                 case httpx2.NetworkError() | httpx2.RemoteProtocolError() | OSError():
                     return CallError("server", f"the connection to {address} was lost before the reply's end")
         provider, kind = self.endpoint.reviewer.provider, type(causes[-1]).__name__
         return CallError("unreadable", f"{address} did not answer in the {provider} format: check base_url ({kind})")
+
+
+async def read_stream(response: httpx2.Response, reply: Reply, take: Callable[[Reply, Event], None]) -> None:
+    """Hands over each event as plain JSON, which spares building the SDKs' typed events."""
+    async with aclosing(response):
+        if response.headers.get("content-type", "").lower().startswith("text/event-stream"):
+            async for event in httpx2.EventSource(response, max_event_size=None):
+                if event.data and event.data != "[DONE]":
+                    take(reply, parse_event(event.data))
+        else:  # an error, or the whole reply of a server that does not stream
+            take(reply, parse_event(await response.aread()))
+            if not reply.stop:
+                raise ValueError("no reply")
 
 
 def stable_blocks(prompt: Prompt) -> list[tuple[str, bool]]:
@@ -116,4 +132,4 @@ def count(usage: object, *path: str) -> int:
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
         yield error
-        error = error.__cause__ or error.__context__
+        error = error.__cause__

@@ -11,10 +11,10 @@ from anthropic.types import TextBlockParam
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
 from reviewer.plan.model import Prompt
-from reviewer.providers.adapter import Adapter, Reply, count, stable_blocks
+from reviewer.providers.adapter import Adapter, Reply, count, read_stream, stable_blocks
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.protocol import Fault, Tokens
-from reviewer.providers.transport import TIMEOUT, Event, parse_event, read_events
+from reviewer.providers.transport import TIMEOUT, Event, parse_event
 
 
 class AnthropicMessages(Adapter):
@@ -40,7 +40,7 @@ class AnthropicMessages(Adapter):
         response = await self._client.post(
             "/v1/messages", body=self._request(prompt), cast_to=httpx2.Response, stream=True
         )
-        await read_events(response, partial(_take, reply, {}))
+        await read_stream(response, reply, partial(_take, {}))
 
     async def look_up_model(self) -> None:
         response = await self._client.get(f"/v1/models/{quote(self.model, safe='')}", cast_to=httpx2.Response)
@@ -69,7 +69,7 @@ def _block(text: str, marked: bool) -> TextBlockParam:
     return block
 
 
-def _take(reply: Reply, message: dict[str, Any], event: Event) -> None:
+def _take(message: dict[str, Any], reply: Reply, event: Event) -> None:
     """`message` gathers the usage figures and the stop reason, which several events bring in parts."""
     match event["type"]:
         case "content_block_start" if event["content_block"]["type"] == "text":

@@ -1,7 +1,10 @@
 """From a reviewer's settings to its provider."""
 
+import gc
+import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from reviewer.config.reviewers import Reviewer
 from reviewer.providers.endpoint import Endpoint, find_endpoint
@@ -14,14 +17,26 @@ _importing = threading.Lock()
 def connect(reviewer: Reviewer, environ: Mapping[str, str]) -> Provider:
     """Blocks while it imports the one SDK. Sends nothing. Raises CallError for an unusable key or address."""
     endpoint = find_endpoint(reviewer, environ)
-    with _importing:
+    with _importing, _without_collection():
         try:
             return _adapter(endpoint)
         except (OSError, ValueError) as error:
-            cause = endpoint.quote(type(error).__name__)
-            raise CallError(
-                "bad_request", f"cannot set up a connection: check SSL_CERT_FILE and the proxy variables ({cause})"
-            ) from None
+            advice = "cannot set up a connection: check SSL_CERT_FILE and the proxy variables"
+            raise CallError("bad_request", f"{advice} ({type(error).__name__})") from None
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """An SDK makes thousands of lasting classes, and searching them for garbage would add a tenth to its import."""
+    collecting, modules = gc.isenabled(), len(sys.modules)
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(sys.modules) > modules:
+            gc.freeze()
+        if collecting:
+            gc.enable()
 
 
 def _adapter(endpoint: Endpoint) -> Provider:

@@ -40,6 +40,8 @@ def find_endpoint(reviewer: Reviewer, environ: Mapping[str, str]) -> Endpoint:
         vendor = keys.VENDORS.get(reviewer.provider)
         setting = vendor.url_variable if vendor and not reviewer.base_url else "base_url"
         raise CallError("bad_request", f"{setting} must be an address such as https://HOST/PATH")
+    if owner := _other_vendor(variable, url):
+        raise CallError("bad_request", f"{variable} is not sent to {owner}'s address: name its own key in api_key_env")
     return Endpoint(reviewer, url, keys.address(reviewer, environ), key, variable, _credentials(reviewer, key, environ))
 
 
@@ -49,6 +51,15 @@ def _is_web_address(url: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
+
+
+def _other_vendor(variable: str, url: str) -> str | None:
+    """The vendor at this address, if the key is known to be another's."""
+    if any(variable in vendor.key_variables for vendor in keys.VENDORS.values()):
+        for name, vendor in keys.VENDORS.items():
+            if urlsplit(vendor.url).hostname == urlsplit(url).hostname and variable not in vendor.key_variables:
+                return name
+    return None
 
 
 def _credentials(reviewer: Reviewer, key: str, environ: Mapping[str, str]) -> dict[str, str]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, ClassVar
-from urllib.parse import urlsplit
 
 from reviewer.plan.model import Prompt
 from reviewer.providers.adapter import Reply, count
@@ -25,7 +24,8 @@ OPTIONAL = {
     "json_schema": r"response.format|json.schema|structured.output",
     "json_object": r"response.format|json.object|json mode",
 }
-OLLAMA_WINDOWS = frozenset(2**power for power in range(11, 19))
+# Depending on its version, Ollama keeps a window's worth of tokens, one fewer, or half a window and two or three.
+OLLAMA_CUTS = frozenset(2**power + rest for power in range(10, 19) for rest in (-1, 0, 2, 3))
 
 
 class OpenAIChat(OpenAIAdapter):
@@ -49,7 +49,7 @@ class OpenAIChat(OpenAIAdapter):
             refused = self._refused
             try:
                 return await self.stream(
-                    "/chat/completions", self._request(prompt, refused), partial(_take, prompt, reply)
+                    "/chat/completions", self._request(prompt, refused), reply, partial(_take, prompt)
                 )
             except Exception as error:
                 parameter = _refused_parameter(error.__cause__ or error, refused)
@@ -58,11 +58,11 @@ class OpenAIChat(OpenAIAdapter):
                 self._refused |= {parameter}
 
     async def look_up_model(self) -> None:
-        served = (await self.get("/models"))["data"] or ()
+        served = (await self.get("/models"))["data"] or []
         names = [model["id"].removeprefix("models/") for model in served]
         # llama.cpp serves its one model under any name, and Azure lists models while calls name deployments.
         any_name = len(served) == 1 and served[0].get("owned_by") == "llamacpp"
-        azure = urlsplit(self.endpoint.url).path.rstrip("/") == "/openai/v1" and ".azure." in self.endpoint.address
+        azure = re.match(r"https://[^/]+\.azure\.(com|us|cn)/", self.endpoint.url)
         if not (any_name or azure or self.model in names or f"{self.model}:latest" in names):
             offer = self.endpoint.quote(", ".join(names) or "none")
             raise CallError("unknown_model", f"{unknown_model(self.endpoint)} (it has: {offer})")
@@ -95,8 +95,6 @@ def _refused_parameter(error: BaseException, already: frozenset[str]) -> str | N
 
 
 def _take(prompt: Prompt, reply: Reply, event: Event) -> None:
-    if "choices" not in event and "usage" not in event:
-        raise ValueError("not a chat completion")
     for choice in event.get("choices") or ():
         message = choice.get("delta") or choice.get("message") or {}  # some servers do not stream
         reply.parts.append(_content(message.get("content")))
@@ -137,7 +135,7 @@ def _tokens(usage: object) -> Tokens | None:
 def _was_shortened(prompt: Prompt, tokens_read: int) -> bool:
     """Ollama drops what exceeds its window without a word, which would leave code unread.
 
-    The signs: it read exactly a window's worth, or fewer tokens than the prompt has words, which no tokenizer joins.
+    The signs: it read just what a cut leaves, or fewer tokens than the prompt has words.
     """
     words = sum(len(re.findall(r"[A-Za-z]+|[0-9]+", text)) for text in (*prompt.stable, prompt.body))
-    return tokens_read in OLLAMA_WINDOWS or tokens_read < words
+    return tokens_read in OLLAMA_CUTS or tokens_read < words

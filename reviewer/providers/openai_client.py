@@ -1,14 +1,14 @@
 """The OpenAI SDK's client, for both of its APIs."""
 
 from collections.abc import Callable
-from urllib.parse import parse_qsl
+from typing import Any
 
 import httpx2
 from openai import AsyncOpenAI
 
-from reviewer.providers.adapter import Adapter
+from reviewer.providers.adapter import Adapter, Reply, read_stream
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.transport import TIMEOUT, Event, parse_event, read_events
+from reviewer.providers.transport import TIMEOUT, Event, parse_event
 
 
 class OpenAIAdapter(Adapter):
@@ -16,18 +16,18 @@ class OpenAIAdapter(Adapter):
 
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
-        url, _, query = endpoint.url.partition("?")  # Azure's may end in ?api-version=
         self._client = AsyncOpenAI(
             api_key=endpoint.key or "unused",  # the SDK wants one; `self.http` sends only the endpoint's
-            base_url=url,
-            default_query=dict(parse_qsl(query)),
+            base_url=endpoint.url,
             http_client=self.http,
             timeout=TIMEOUT,
             max_retries=0,
         )
 
-    async def stream(self, path: str, request: object, take: Callable[[Event], None]) -> None:
-        await read_events(await self._client.post(path, body=request, cast_to=httpx2.Response, stream=True), take)
+    async def stream(self, path: str, request: object, reply: Reply, take: Callable[[Reply, Event], None]) -> None:
+        # With this `cast_to` the SDK hands back the open response, though its annotations promise a typed stream.
+        response: Any = await self._client.post(path, body=request, cast_to=httpx2.Response, stream=True)
+        await read_stream(response, reply, take)
 
     async def get(self, path: str) -> Event:
         return parse_event((await self._client.get(path, cast_to=httpx2.Response)).content)

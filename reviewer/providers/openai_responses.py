@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import quote
 
@@ -31,7 +30,7 @@ class OpenAIResponses(OpenAIAdapter):
     }
 
     async def call(self, prompt: Prompt, reply: Reply) -> None:
-        await self.stream("/responses", self._request(prompt), partial(_take, reply))
+        await self.stream("/responses", self._request(prompt), reply, _take)
 
     async def look_up_model(self) -> None:
         await self.get(f"/models/{quote(self.model, safe=':')}")

@@ -39,8 +39,6 @@ STATUSES: Mapping[int, Fault] = {
     501: "bad_request",
     504: "timeout",
 }
-# An error inside a stream has no status of its own.
-STREAM_STATUSES = ((r"rate_limit|slow_down", 429), (r"overloaded|server_error|api_error|timeout|unavailable", 500))
 CODE_FIELDS = ("type", "code", "error_code", "status", "param", "details")
 
 
@@ -50,8 +48,10 @@ class Rejection(Exception):
     def __init__(self, body: object, status: int | None = None, headers: Mapping[str, str] | None = None) -> None:
         error = _innermost(body)
         self.message = _message(error)
-        self.wording = " ".join([self.message, *(str(error[name]) for name in CODE_FIELDS if error.get(name))]).lower()
-        self.status = status or self._implied_status(error.get("code"))
+        codes = " ".join(str(error[name]) for name in CODE_FIELDS if error.get(name)).lower()
+        self.wording = f"{self.message.lower()} {codes}"
+        self.status = status or _implied_status(codes)
+        self._said = f"HTTP {status}: {self.message}".removesuffix(": ") if status else self.message or codes
         self.retry_after = _retry_after(headers or {}, self.wording)
 
     @property
@@ -63,8 +63,7 @@ class Rejection(Exception):
         return CallError(self.fault, self._advice(endpoint), retry_after=self.retry_after)
 
     def _advice(self, endpoint: Endpoint) -> str:
-        said = endpoint.quote(f"HTTP {self.status}: {self.message}" if self.message else f"HTTP {self.status}")
-        variable = endpoint.key_variable
+        said, variable = endpoint.quote(self._said), endpoint.key_variable
         match self.fault:
             case "bad_key" if not variable:
                 return f"{endpoint.address} wants a key: name its variable in api_key_env"
@@ -73,7 +72,7 @@ class Rejection(Exception):
             case "bad_key":  # not quoted: the vendor's words hold a part of the key
                 return f"the key in {variable} was rejected: replace it"
             case "quota":
-                return f"quota or credit is spent: add credit or raise the limit for {variable or 'it'} ({said})"
+                return f"the quota of {variable or endpoint.address} is spent: add credit or raise its limit ({said})"
             case "unknown_model":
                 return f"{unknown_model(endpoint)} ({said})"
             case "overflow":
@@ -89,17 +88,20 @@ class Rejection(Exception):
             case _:
                 return f"the server failed ({said})"
 
-    def _implied_status(self, code: object) -> int:
-        if str(code).isdecimal() and 400 <= int(str(code)) < 600:
-            return int(str(code))
-        # An error that we cannot place is no outage, since an outage may be merged through.
-        return next((status for pattern, status in STREAM_STATUSES if re.search(pattern, self.wording)), 400)
-
 
 def unknown_model(endpoint: Endpoint) -> str:
     reviewer = endpoint.reviewer
     settings = "model and base_url" if reviewer.base_url else "model"
     return f"model {reviewer.model} is unknown or retired at {endpoint.address}: check {settings} in the config"
+
+
+def _implied_status(codes: str) -> int:
+    """For an error inside a stream. One that we cannot place is no outage, since an outage may be merged through."""
+    if number := re.search(r"(?<!\S)[45]\d\d(?!\S)", codes):
+        return int(number[0])
+    if re.search(r"rate_limit|slow_down", codes):
+        return 429
+    return 500 if re.search(r"overloaded|server_?error|api_error|timeout|unavailable", codes) else 400
 
 
 def _innermost(body: object) -> Mapping[str, Any]:

@@ -1,13 +1,14 @@
-"""The HTTP client that every SDK is given, and the reading of what comes back."""
+"""The HTTP client that every SDK is given, so that keys, redirects, errors and sizes are handled in one way."""
 
 import json
 import socket
 import ssl
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import anyio
 import httpx2
 
 from reviewer.providers.protocol import CallError
@@ -39,6 +40,7 @@ def http_client(credentials: Mapping[str, str]) -> httpx2.AsyncClient:
         request.headers.update(credentials)
         request.extensions["trace"] = _keep_alive
 
+    anyio.get_available_backends()  # imports now what the first call would import on the event loop
     return httpx2.AsyncClient(
         verify=ssl_context(),
         timeout=TIMEOUT,
@@ -46,17 +48,6 @@ def http_client(credentials: Mapping[str, str]) -> httpx2.AsyncClient:
         follow_redirects=False,  # a redirect would take the key and the code to an address that nobody chose
         event_hooks={"request": [prepare], "response": [_admit]},
     )
-
-
-async def read_events(response: httpx2.Response, take: Callable[[Event], None]) -> None:
-    """Hands over each event as plain JSON; the SDKs' typed events cost many times the CPU."""
-    async with aclosing(response):
-        if not response.headers.get("content-type", "").lower().startswith("text/event-stream"):
-            take(parse_event(await response.aread()))
-            return
-        async for event in httpx2.EventSource(response, max_event_size=None):
-            if event.data and event.data != "[DONE]":
-                take(parse_event(event.data))
 
 
 def parse_event(data: str | bytes) -> Event:

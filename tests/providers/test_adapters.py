@@ -2,14 +2,16 @@
 
 import asyncio
 import json
+import socket
+import threading
 from dataclasses import replace
 
 import pytest
 
 from reviewer.providers import transport
-from reviewer.providers.protocol import OUTAGES, Tokens
-from tests.fakes.vendor_formats.wire import REASONING_TOKENS
-from tests.fakes.vendors import KEYS, Fail, FakeVendors, Raw
+from reviewer.providers.protocol import OUTAGES, CallError, Tokens
+from tests.fakes.vendor_formats.wire import REASONING_TOKENS, Usage
+from tests.fakes.vendors import FORMATS, KEYS, Fail, FakeVendors, Raw
 from tests.providers.calls import COMPATIBLE, PROMPT, SCHEMA, check, complete, every_provider, failure, using
 
 pytestmark = every_provider
@@ -65,7 +67,7 @@ def test_a_reply_that_ends_early_is_an_outage(vendors, provider):
 
 
 def test_a_dropped_connection_is_an_outage(vendors, provider):
-    assert failure(vendors, provider, Raw([{"type": "ping", "choices": []}] * 9, cut=True)).fault == "server"
+    assert failure(vendors, provider, Raw([{"type": "ping"}] * 9, cut=True)).fault == "server"
 
 
 @pytest.mark.parametrize("text", ["", " \n"])
@@ -183,3 +185,42 @@ def test_nothing_is_taken_from_the_process_environment(vendors, provider, monkey
     assert "ambient" not in sent
     assert [vendor for vendor, key in KEYS.items() if key in sent] == ([] if provider == COMPATIBLE else [provider])
     assert ("authorization" in vendors.calls[0].headers) == (provider in ("anthropic", "openai"))
+
+
+def test_a_stream_that_stops_anywhere_gives_the_whole_text_or_an_outage(vendors, provider):
+    text = json.dumps({"findings": ["a", "b"] * 8})
+    content_type, whole = FORMATS[provider].reply(text, None, Usage(9, 9, 0, 0)).encode()
+
+    async def each_prefix(connected):
+        outcomes = set()
+        for end in (*range(1, len(whole), len(whole) // 25), len(whole)):
+            vendors.respond = lambda call, end=end: Raw(whole[:end].decode(), headers={"content-type": content_type})
+            try:
+                outcomes.add((await connected.complete(PROMPT)).text)
+            except CallError as error:
+                outcomes.add(error.fault)
+        return outcomes
+
+    # Gemini's is no stream: half a body that HTTP calls complete is the wrong format.
+    assert using(vendors, provider, each_prefix) == {text, "unreadable" if provider == "gemini" else "server"}
+
+
+def test_an_earlier_error_of_the_caller_is_not_taken_for_this_one(vendors, provider):
+    try:
+        raise CallError("rate_limit", "an earlier call")
+    except CallError:
+        assert failure(vendors, provider, Raw("<html>")).fault == "unreadable"
+
+
+def test_https_to_a_plain_server_is_a_mistake_and_no_outage(vendors, provider):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+
+        def answer_in_plain_text():
+            with server.accept()[0] as connection:
+                connection.recv(65536)
+                connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+        threading.Thread(target=answer_in_plain_text, daemon=True).start()
+        error = failure(vendors, provider, base_url=f"https://127.0.0.1:{server.getsockname()[1]}/v1")
+    assert error.fault == "bad_request"
+    assert "check base_url or SSL_CERT_FILE" in str(error)

@@ -1,0 +1,93 @@
+import time
+from email.utils import formatdate
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewer.providers.endpoint import find_endpoint
+from reviewer.providers.protocol import OUTAGES
+from reviewer.providers.rejections import Rejection
+from tests.providers.calls import reviewer_of
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "fault"),
+    [
+        (429, {"type": "rate_limit_error", "error_code": "enforced_spend_limit_reached"}, "quota"),
+        (429, {"type": "rate_limit_error", "details": {"error_code": "contract_spend_limit_reached"}}, "quota"),
+        (429, {"type": "rate_limit_error", "error_code": "ramp_limit_exceeded"}, "rate_limit"),
+        (400, "You have reached your specified API usage limits.", "quota"),
+        (402, "Insufficient Balance", "quota"),
+        (429, "Quota exceeded for metric: generate_content_free_tier_requests, limit: 0, model: x", "quota"),
+        (429, "Quota exceeded for metric: generate_content_requests, limit: 10, model: x", "rate_limit"),
+        (429, "Request too large for gpt-6.2-sol on tokens per min (TPM): Limit 30000, Requested 45000.", "overflow"),
+        (400, "input length and `max_tokens` exceed context limit: 190000 + 32000 > 200000", "overflow"),
+        (400, "request (9000 tokens) exceeds the available context size (8192 tokens), try increasing it", "overflow"),
+        (500, "Context size has been exceeded.", "overflow"),
+        (400, "This model's maximum context length is 4096 tokens. However, you requested 9000 tokens.", "overflow"),
+        (400, "The decoder prompt (length 9000) is longer than the maximum model length of 4096.", "overflow"),
+        (400, "the input length exceeds the context length", "overflow"),
+        (413, "<html>Request Entity Too Large</html>", "overflow"),
+        (404, 'model "qwen" not found, try pulling it first', "unknown_model"),
+        (404, {"code": "DeploymentNotFound"}, "unknown_model"),
+        (403, {"code": "model_not_found", "message": "Project does not have access to model"}, "unknown_model"),
+        (403, {"type": "permission_error", "message": "Not allowed."}, "bad_key"),
+        (400, {"code": "content_filter", "message": "The response was filtered."}, "refused"),
+        (400, "Unsupported parameter: 'temperature'.", "bad_request"),
+        (501, "Not implemented", "bad_request"),
+        (503, "Loading model", "server"),
+        (500, "context deadline exceeded", "server"),
+        (504, "", "timeout"),
+        (None, {"code": "rate_limit_exceeded"}, "rate_limit"),
+        (None, {"type": "InternalServerError"}, "server"),
+        (None, {"code": "503"}, "server"),
+    ],
+)
+def test_each_servers_wording(status, error, fault):
+    assert Rejection({"error": error}, status).fault == fault
+
+
+def test_words_that_a_server_repeats_from_the_code_make_no_outage():
+    assert Rejection({"error": {"message": "cannot parse: timeout = 503 server_error"}}).fault not in OUTAGES
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"retry-after": "3"}, 3),
+        ({"retry-after": "3", "retry-after-ms": "2500"}, 2.5),
+        ({"retry-after": "-1"}, 0),
+        ({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, 0),
+        ({"retry-after": "soon"}, None),
+        ({"retry-after": "inf"}, None),
+        ({}, None),
+    ],
+)
+def test_retry_after(headers, seconds):
+    assert Rejection({}, 429, headers).retry_after == seconds
+
+
+def test_retry_after_as_a_date(monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1_800_000_000)
+    assert Rejection({}, 429, {"retry-after": formatdate(1_800_000_030, usegmt=True)}).retry_after == 30
+
+
+def test_geminis_delay_is_in_the_body():
+    body = [{"error": {"code": 429, "details": [{"@type": "google.rpc.RetryInfo", "retryDelay": "34s"}]}}]
+    assert Rejection(body, 429).retry_after == 34
+
+
+FIELDS = st.sampled_from(["error", "message", "detail", "details", "code", "type", "loc", "msg"])
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(FIELDS, inner, max_size=4),
+    max_leaves=8,
+)
+
+
+@given(JSON, st.none() | st.integers(300, 599))
+def test_any_body_gives_one_short_line(body, status):
+    message = str(Rejection(body, status).explain(find_endpoint(reviewer_of("openai"), {"OPENAI_API_KEY": "secret"})))
+    assert len(message.splitlines()) == 1
+    assert len(message) < 350
