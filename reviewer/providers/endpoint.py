@@ -36,21 +36,13 @@ def find_endpoint(reviewer: Reviewer, environ: Mapping[str, str]) -> Endpoint:
     if not (key.isascii() and key.isprintable()) or " " in key:
         raise CallError("bad_key", f"{variable} holds a space or a character that no key has: paste it again")
     url = keys.base_url(reviewer, environ)
-    if not _is_web_address(url):
+    if not keys.is_web_address(url):
         vendor = keys.VENDORS.get(reviewer.provider)
         setting = vendor.url_variable if vendor and not reviewer.base_url else "base_url"
         raise CallError("bad_request", f"{setting} must be an address such as https://HOST/PATH")
     if owner := _other_vendor(variable, url):
         raise CallError("bad_request", f"{variable} is not sent to {owner}'s address: name its own key in api_key_env")
     return Endpoint(reviewer, url, keys.address(reviewer, environ), key, variable, _credentials(reviewer, key, environ))
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 def _other_vendor(variable: str, url: str) -> str | None:

@@ -47,11 +47,18 @@ def base_url(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
 def address(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
     """Where the code goes, fit to be shown: without a password or a query."""
     url = base_url(reviewer, environ)
+    if not is_web_address(url):
+        return "an invalid address"
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+
+
+def is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
-        return "an invalid address"
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+        return False
 
 
 def secret_values(reviewers: Iterable[Reviewer], environ: Mapping[str, str]) -> frozenset[str]:

@@ -36,3 +36,8 @@ def test_the_config_outranks_the_variable_which_outranks_the_vendor():
 def test_secrets_include_keys_that_no_reviewer_uses():
     assert keys.secret_values([reviewer_of(COMPATIBLE, api_key_env="OWN")], ALL) == set("aoghw")
     assert keys.secret_values([], {"OPENAI_API_KEY": " ", "OWN": "w"}) == set()
+
+
+@pytest.mark.parametrize("url", ["user:password@gateway.test/v1", "https://user:pass/word@gateway.test", "http://[::1"])
+def test_an_address_that_cannot_be_taken_apart_is_not_shown(url):
+    assert keys.address(reviewer_of("openai"), {"OPENAI_BASE_URL": url}) == "an invalid address"
