@@ -4,6 +4,7 @@ Scalars stay text and the models convert them, so YAML's guesses (`no` is false,
 apply. Building from the parser's events lets the limits stop a file before it has used time or memory.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -64,8 +65,12 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> DocumentError:
     mark = error.context_mark if unclosed else error.problem_mark
     lines = text.split("\n")
     index = min(mark.line if mark else 0, len(lines) - 1)
-    if "\t" in lines[index][: len(lines[index]) - len(lines[index].lstrip())]:
+    if re.match(r" *\t", lines[index]):
         advice = "indent with spaces, not tabs"
+    elif lines[index].startswith("```"):
+        advice = "remove the ``` lines"
+    elif "\xa0" in text:
+        advice = "the file has no-break spaces (U+00A0), as text from a web page does; make them plain spaces"
     elif any(word in (error.context or "") for word in ("alias", "tag", "next token")):
         advice = _QUOTE_IT
     else:

@@ -33,17 +33,25 @@ def parse_config(text: str, name: str) -> Config:
 def find_config(tree: Tree, path: str | None = None) -> tuple[Config, str]:
     """The config and its path. The defaults apply only when no path is named and the tree has no config."""
     candidates = (posixpath.normpath(path),) if path else CONFIG_PATHS
-    present = [candidate for candidate in candidates if candidate in tree.paths()]
-    if len(present) > 1:
-        raise InputError(f"Both {present[0]} and {present[1]} exist. Keep one of them.")
-    if not present:
-        if path:
-            raise InputError(
-                f"The config {path} does not exist. It is read from the base commit, so check the path "
-                "from the top of the repository, or merge the file first."
-            )
-        return Config(), CONFIG_PATH
-    text = tree.read(present[0])
+    found = {candidate: _read(tree, candidate) for candidate in candidates if tree.exists(candidate)}
+    if len(found) > 1:
+        raise InputError(f"Both {' and '.join(found)} exist. Keep one of them.")
+    if found:
+        name, text = found.popitem()
+        return parse_config(text, name), name
+    if path:
+        raise InputError(
+            f"The config {path} does not exist. It is read from the base commit, so check the path "
+            "from the top of the repository, or merge the file first."
+        )
+    return Config(), CONFIG_PATH
+
+
+def _read(tree: Tree, path: str) -> str:
+    text = tree.read(path)
     if text is None:
-        raise InputError(f"{present[0]} cannot be read. A config must be a regular text file of at most 1 MB.")
-    return parse_config(text, present[0]), present[0]
+        raise InputError(
+            f"{path} cannot be read. A config must be a text file of at most 1 MB, "
+            "neither ignored by git nor reached through a symlink."
+        )
+    return text

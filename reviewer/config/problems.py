@@ -66,7 +66,7 @@ def _explain(details: ErrorDetails) -> str:
         case "too_short" | "string_too_short":
             return "must not be empty"
         case "string_pattern_mismatch":
-            return "must be at most 40 letters, digits, dots, hyphens and underscores, starting with a letter or digit"
+            return "must be at most 40 of A-Z, a-z, 0-9, dots, hyphens and underscores, starting with a letter or digit"
         case "model_type":
             return f"must be 'key: value' pairs, with keys from: {', '.join(_section_at(key).model_fields)}"
         case "literal_error":

@@ -20,7 +20,7 @@ def _token(prefix: str, rest: str) -> re.Pattern[str]:
     return re.compile(rf"{prefix}(?:(?<!\w{prefix})|(?<=\\[nrt]{prefix})){rest}", re.ASCII)
 
 
-VENDOR_TOKENS = (
+_VENDOR_TOKENS = (
     ("anthropic-key", _token("sk-ant-", r"[\w-]{20,}")),
     ("openai-key", _token("sk-", r"(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|[A-Za-z0-9]{32,})")),
     ("google-key", _token("AIza", r"[\w-]{30,}")),
@@ -31,7 +31,8 @@ VENDOR_TOKENS = (
     ("aws-key", _token("A", r"[KS]IA[A-Z0-9]{16}\b")),
     ("slack-token", _token("x", r"(?:ox[abeprs]|app)-\d[A-Za-z0-9-]{16,}")),
     ("slack-webhook", re.compile(r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})")),
-    ("stripe-key", re.compile(r"k_(?<=\b[sr]k_)(?:live|test)_[A-Za-z0-9]{20,}")),
+    ("stripe-key", _token("sk_", r"(?:live|test)_[A-Za-z0-9]{20,}")),
+    ("stripe-key", _token("rk_", r"(?:live|test)_[A-Za-z0-9]{20,}")),
     ("stripe-key", _token("whsec_", r"[A-Za-z0-9]{24,}")),
     ("npm-token", _token("npm_", r"[A-Za-z0-9]{36,}")),
     ("pypi-token", _token("pypi-AgE", r"[\w-]{50,}")),
@@ -52,7 +53,8 @@ _SECRET_WORDS = tuple(
     (word, re.compile(word + _ASSIGNMENT, re.VERBOSE | re.MULTILINE))
     for word in ("secret", "passw", "passphrase", "pwd", "token", "credential", "key")
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_WHOLE_WORD = re.compile(r"(?<![^\W_])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^\W_])")
 
 _ARMOUR = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----")
 _KEY_LINE = re.compile(r"(?:\\[nr])?+([A-Za-z0-9+/]{40,}+={0,2})")
@@ -107,8 +109,10 @@ def merge_overlaps(secrets: Iterable[Secret]) -> list[Secret]:
 def looks_random(value: str) -> bool:
     """Random text falls into pieces of two or three letters or digits; names and phrases into whole words."""
     sample = value[:300]
-    pieces = _WORD.findall(sample)
-    return len(set(sample)) >= 8 and len(pieces) >= 5 and sum(map(len, pieces)) / len(pieces) < 3.2
+    pieces = _PIECE.findall(sample)
+    letters = sum(map(len, pieces))
+    in_words = sum(map(len, _WHOLE_WORD.findall(sample)))
+    return len(set(sample)) >= 8 and len(pieces) >= 5 and letters < 3.5 * len(pieces) and in_words < 0.4 * letters
 
 
 def _name(path: str) -> str:
@@ -120,10 +124,9 @@ def _is_env_file(name: str) -> bool:
 
 
 def _tokens(text: str) -> Iterator[Secret]:
-    for kind, pattern in VENDOR_TOKENS:
+    for kind, pattern in _VENDOR_TOKENS:
         for match in pattern.finditer(text):
-            start, end = match.span(match.lastindex or 0)
-            yield Secret(start - text.startswith("k_", start), end, kind)  # Stripe's sk_ and rk_ share one search
+            yield Secret(*match.span(match.lastindex or 0), kind)
     for match in _URL_PASSWORD.finditer(text):
         if match[2] != match[1] and not _STOCK_PASSWORD.fullmatch(match[2]):
             yield Secret(*match.span(2), "url-password")
@@ -173,6 +176,8 @@ def _key_lines(text: str, start: int, end: int, *, opened: bool, closed: bool) -
     for match in _KEY_LINE.finditer(text, start, end):
         if match.start() - reached > _KEY_LINE_GAP:
             yield from chain if opened else ()
+            if not closed:
+                return
             chain, opened = [], False
         if looks_random(match[1]) or (chain and len(match[1]) >= 64) or match[1].startswith("MI"):
             chain.append(Secret(*match.span(1), "private-key"))

@@ -54,7 +54,7 @@ class Selector:
     def __init__(self, exclude: Sequence[str], trusted: Tree) -> None:
         self._excluded = decider(exclude)
         self._attributes = LinguistAttributes(trusted)
-        self._has = cache(lambda path: trusted.read(path) is not None)
+        self._has = cache(trusted.exists)
         self._path_reason = cache(self._find_path_reason)
 
     def skip_reason(self, file: FileChange) -> str | None:

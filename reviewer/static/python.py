@@ -25,6 +25,10 @@ _OPTIONS = (
     *("--output-format", "json", "--target-version", "py314", "--config", f"builtins={json.dumps(_INJECTED)}"),
     *("--select", ",".join(code for code in RUFF_RULES if code != SYNTAX_ERROR)),
 )
+_MUTATION = re.compile(
+    r"\b(\w+)(?:\.(?:append|extend|insert|add|update|setdefault)\(|(?:\[[^][]*\])? [+|]=|\[[^][]*\] = )"
+)
+_FUNCTION_LINES = 60
 
 
 class _Diagnostic(NamedTuple):
@@ -40,7 +44,7 @@ def check_python(files: Sequence[FileChange], head: Tree) -> dict[str, list[Hit]
     if not sources:
         return {}
     diagnostics = _run_ruff([text for _, text in sources])
-    return {file.path: list(_hits(file, diagnostics[index])) for index, (file, _) in enumerate(sources)}
+    return {sources[index][0].path: list(_hits(*sources[index], found)) for index, found in diagnostics.items()}
 
 
 def _source(file: FileChange, head: Tree) -> str | None:
@@ -91,7 +95,8 @@ def _git_line_numbers(text: str) -> list[int]:
     return [number for number, line in enumerate(lines, 1) for _ in range(line.count("\r") + 1)]
 
 
-def _hits(file: FileChange, diagnostics: list[_Diagnostic]) -> Iterator[Hit]:
+def _hits(file: FileChange, text: str, diagnostics: list[_Diagnostic]) -> Iterator[Hit]:
+    lines = text.split("\n")
     added = {line.new: line.text for line in file.lines() if line.sign == "+"}
     if syntax_errors := [found for found in diagnostics if found.code == SYNTAX_ERROR]:
         diagnostics = syntax_errors[:1]  # the rest follow from the first
@@ -99,9 +104,7 @@ def _hits(file: FileChange, diagnostics: list[_Diagnostic]) -> Iterator[Hit]:
     said = {found.message for found in diagnostics if found.code == "F821" and found.first not in added}
     for found in diagnostics:
         line = next((number for number in range(found.first, found.last + 1) if number in added), None)
-        if line is None or found.code not in RUFF_RULES or found.message in said or "seems safe" in found.message:
-            continue
-        if found.code.startswith("S") and is_test(file.path):
+        if line is None or found.message in said or _is_noise(found, file.path, lines):
             continue
         if found.code == "F821":
             said.add(found.message)
@@ -110,3 +113,12 @@ def _hits(file: FileChange, diagnostics: list[_Diagnostic]) -> Iterator[Hit]:
         if any(suppression.search(added.get(number, "")) for number in (found.first, found.last)):
             rule, description = rule.doubted(), f"{description} A comment on the line says that it is intended."
         yield Hit(rule, line, description)
+
+
+def _is_noise(found: _Diagnostic, path: str, lines: list[str]) -> bool:
+    if found.code == "B006":  # nearly all mutable defaults are never changed, and so do no harm
+        changed = {
+            name for line in lines[found.last : found.last + _FUNCTION_LINES] for name in _MUTATION.findall(line)
+        }
+        return changed.isdisjoint(re.findall(r"\w+", lines[found.first - 1]))
+    return found.code.startswith("S") and (is_test(path) or "seems safe" in found.message)

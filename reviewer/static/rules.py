@@ -72,7 +72,7 @@ _RUFF = {
         "The message is lost, and logging prints a traceback in its place.",
         "Give each placeholder exactly one argument.",
     ),
-    "B016 B030 F901 PLE0101 PLE1132": Rule(
+    "B016 B030 F901 PLE1132": Rule(
         "Statement that raises TypeError", "correctness", "P1", 7, 8,
         "When it is reached, Python raises TypeError in place of what was intended.",
         "Correct the statement as the description says.",
@@ -98,7 +98,7 @@ _RUFF = {
         "Write += 1, = or raise, whichever was meant.",
     ),
     "B006": Rule(
-        "Mutable default argument", "correctness", "P2", 5, 6,
+        "Mutable default argument", "correctness", "P2", 6, 7,
         "All calls share the one default, so what one call adds to it shows in the next.",
         "Default to None and create the value inside the function.",
     ),
