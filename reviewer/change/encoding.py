@@ -11,7 +11,7 @@ _WIDE_BOMS = (
 )
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1b"))
 _LEGACY = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)}
-_ASCII_RUN = re.compile(rb"[\t\n -~]{64}")
+_NARROW_TEXT = re.compile(rb"[\t\n -~]{64}|\n[\t -~]{0,60}[a-z]{2} [ -~]{2}")
 _LIKE_AN_ESCAPE = re.compile(rb"\\(?=x(?:5c|[89a-f][0-9a-f]))")
 _ESCAPE = re.compile(rb"\\x(5c|[89a-f][0-9a-f])")
 
@@ -42,7 +42,7 @@ def decode_wide(data: bytes) -> str | None:
     """The text if `data` is UTF-16 or UTF-32, and otherwise None."""
     codec = next((codec for bom, codec in _WIDE_BOMS if data.startswith(bom)), None) or _unmarked_utf16(data)
     # A script behind a false mark still runs, and would be unreadable once decoded in pairs.
-    if codec is None or _ASCII_RUN.search(data):
+    if codec is None or _NARROW_TEXT.search(data):
         return None
     try:
         text = data.decode(codec)

@@ -77,6 +77,9 @@ class Tree(Protocol):
 
     def paths(self) -> Sequence[str]: ...
 
+    def exists(self, path: str) -> bool:
+        """Whether anything stands there, also a symlink."""
+
     def read(self, path: str) -> str | None:
         """The decoded text, or None for a file that is absent, binary or too large."""
 

@@ -14,12 +14,12 @@ from reviewer.change.series import combine
 from reviewer.errors import InputError
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*+[mK]")
-_COLOURED_HEADER = re.compile(rb"^(?:\x1b\[[0-9;]*+m)++(?:diff |--- |@@ -)", re.MULTILINE)
 _HTML = re.compile(rb"\s*+<(?:!doctype|html|head|body|\?xml|!--|div|pre)", re.IGNORECASE)
 _MESSAGE_START = re.compile(rb"(?:From|commit) [0-9a-f]{7}|From: |Subject: |# HG changeset")
 _MAIL_START = re.compile(rb"From [0-9a-f]{40}")
 _MIME_END = re.compile(rb"-{14}\d[\w. ()-]*--")
 _PROSE_DASH = re.compile(rb"- \S|---+$")  # a list item or a rule
+_MAX_OTHER_LINES = 200_000
 _MAX_PATCHES_PER_FILE = 10  # on average, in a series of the largest size
 _HUNK_START = re.compile(rb"\s*+@@+ -\d")
 # Lines by which a tool says that a file changed without showing how.
@@ -41,10 +41,12 @@ def parse_steps(data: bytes) -> list[FileChange]:
     """The diff's sections in order. A series of patches can have several for one path."""
     check_diff_size(len(data))
     data = _as_git_wrote_it(data)
+    if not data or data.isspace():
+        return []
     if _HTML.match(data):
         raise InputError("This is a web page, not a diff. Download the raw diff, and check that you are signed in.")
     sections = _read_sections(data)
-    if not sections and data.strip():
+    if not sections:
         raise InputError("This is not a unified diff: it names no changed file. Make one with `git diff` or `diff -u`.")
     return _keep_apart(sections)
 
@@ -55,7 +57,7 @@ def _as_git_wrote_it(data: bytes) -> bytes:
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError("The diff is UTF-16 that is cut off or damaged. Save it with `git diff --output=FILE`.")
     data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\x1b" in data and _COLOURED_HEADER.search(data):
+    if data.startswith(b"\x1b[") or b"\n\x1b[" in data:  # a file's own escape codes would come after a sign
         data = _COLOUR.sub(b"", data)
     return data if b"\n" in data else data.replace(b"\r", b"\n")
 
@@ -66,6 +68,7 @@ def _read_sections(data: bytes) -> list[Section]:
     paths: set[str] = set()
     in_message = False  # a commit's message, where any text may stand
     unfinished = False  # whether the diff is cut off if it ends here
+    passed_over = 0
     while not scanner.at_end:
         if section := read_section(scanner):
             sections.append(section)
@@ -74,6 +77,9 @@ def _read_sections(data: bytes) -> list[Section]:
             in_message = False
             unfinished = not (section.file.hunks or section.file.binary or data.endswith(b"\n"))
             continue
+        passed_over += 1
+        if passed_over > _MAX_OTHER_LINES:
+            raise scanner.error(f"more than {_MAX_OTHER_LINES:,} lines so far are not part of any file's diff")
         if _at_signature(scanner, in_message):
             in_message = unfinished = False
         else:

@@ -1,7 +1,8 @@
-"""Finding whole words. Whether a line matches is decided here, the same for every kind of tree."""
+"""Finding whole words: with `git grep` where there is a repository, and otherwise in texts."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from itertools import groupby
 
 from reviewer.change.encoding import decode_narrow, decode_path
@@ -10,7 +11,7 @@ from reviewer.change.model import Match
 
 MAX_LINE_LENGTH = 2000  # longer lines are data or minified code
 _MAX_WORD_LENGTH = 200
-_PATTERN_BYTES = 16_000  # PCRE refuses a pattern that compiles to more than 64 KB
+_PATTERN_BYTES = 24_000  # PCRE refuses a pattern that compiles to more than 64 KB
 _WORD = re.compile(r"\w+", re.ASCII)
 
 
@@ -24,14 +25,13 @@ class Words:
     def are_in(self, text: str) -> bool:
         return not self._plain.isdisjoint(_WORD.findall(text)) or bool(self._others and self._others.search(text))
 
-    def match(self, line: str) -> bool:
-        return len(line) <= MAX_LINE_LENGTH and self.are_in(line)
-
 
 def scan(files: Iterable[tuple[str, str | None]], words: Words) -> Iterator[Match]:
     for path, text in files:
         if text and words.are_in(text):
-            yield from (Match(path, n, line) for n, line in enumerate(text.split("\n"), 1) if words.match(line))
+            for number, line in enumerate(text.split("\n"), 1):
+                if len(line) <= MAX_LINE_LENGTH and words.are_in(line):
+                    yield Match(path, number, line)
 
 
 def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) -> set[Match]:
@@ -40,27 +40,28 @@ def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) 
         return set()
     where = [commit or "--untracked", "--", *("*" + re.sub(r"[*?[\\]", r"\\\g<0>", suffix) for suffix in suffixes)]
     prefix = f"{commit}:".encode() if commit else b""
-    matches = set()
-    for batch in _batches(words.all):
-        for name, number, raw in _grep_lines(git, batch, where):
+    path_of = cache(lambda name: decode_path(name.removeprefix(prefix)))
+
+    def found(mode: str, patterns: str) -> Iterator[Match]:
+        for name, number, raw in _run_grep(git, [mode, *where], patterns):
             text = decode_narrow(raw).removeprefix("\ufeff")
-            if "\0" not in text and words.match(text):
-                matches.add(Match(decode_path(name.removeprefix(prefix)), int(number), text))
+            if len(text) <= MAX_LINE_LENGTH and "\0" not in text:
+                yield Match(path_of(name), int(number), text)
+
+    matches: set[Match] = set()
+    for batch in _batches(words.all):
+        try:
+            matches.update(found("-P", _pattern(batch)))
+        except GitError:  # this git was built without PCRE; fixed strings find the same, but slowly
+            matches.update(match for match in found("-F", "\n".join(batch)) if words.are_in(match.text))
     return matches
-
-
-def _grep_lines(git: Git, words: list[str], where: list[str]) -> Iterator[list[bytes]]:
-    try:
-        yield from _run_grep(git, ["-P", *where], _pattern(words))
-    except GitError:  # this git was built without PCRE; fixed strings find the same, but slowly
-        yield from _run_grep(git, ["-F", *where], "\n".join(words))
 
 
 def _run_grep(git: Git, args: list[str], patterns: str) -> Iterator[list[bytes]]:
     # --text, because otherwise `.gitattributes` could take a file out of the search.
-    flags = ("-nz", "--text", "--no-color", "--no-column", "--no-full-name", "--no-recurse-submodules", "-f", "-")
+    flags = ("-nz", "--text", "--no-color", "--no-column", "--no-full-name", "--no-recurse-submodules")
     try:
-        with git.output("grep", *flags, *args, stdin=patterns.encode()) as stream:
+        with git.output("grep", *flags, "--threads=1", "-f", "-", *args, stdin=patterns.encode()) as stream:
             record = b""
             for line in stream:
                 record += line

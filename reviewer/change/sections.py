@@ -12,7 +12,7 @@ from reviewer.change.scanner import Scanner
 _GIT_FIELD = re.compile(
     rb"((?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.+)"
 )
-_BINARY_NOTE = re.compile(rb"Binary files (.+) differ")
+_BINARY_NOTE = re.compile(rb"Binary files (.+) differ *")
 _BINARY_BLOCK = re.compile(rb"(?:literal|delta) \d+")
 _MODE = re.compile(rb"[0-7]{6}")
 # The id of the empty file in SHA-1 or SHA-256, or a placeholder padded with zeros.
@@ -57,11 +57,15 @@ def _read_plain_section(scanner: Scanner) -> Section:
 
 
 def _read_git_section(scanner: Scanner) -> FileChange:
-    names = split_pair(scanner.advance().removeprefix(b"diff --git "))
+    pair = scanner.advance().removeprefix(b"diff --git ")
     fields = {}
     while field := _GIT_FIELD.fullmatch(scanner.line):
         fields[field[1].decode()] = field[2]
         scanner.advance()
+    # A name may end in a space, but where other values do too, the lines were padded, as by a terminal.
+    if any(value.endswith(b" ") for key, value in fields.items() if not key.endswith(("from", "to"))):
+        pair, fields = pair.rstrip(), {key: value.rstrip() for key, value in fields.items()}
+    names = split_pair(pair)
     if _at_markers(scanner):
         old, new = marker_name(scanner.advance()[4:]), marker_name(scanner.advance()[4:])
         # Only by comparing two names can a prefix be told from a directory, so the first line fills in for no file.
@@ -92,7 +96,7 @@ def _described(scanner: Scanner, names: tuple[bytes, bytes] | None, fields: dict
         name, old_path = unquote(fields.get(f"{verb} to", b"")), _path(scanner, unquote(fields[f"{verb} from"]))
 
     def mode(*keys: str) -> str | None:
-        endings = (fields.get(key, b"").rstrip().rpartition(b" ")[2] for key in keys)
+        endings = (fields.get(key, b"").rpartition(b" ")[2] for key in keys)
         return next((ending.decode() for ending in endings if _MODE.fullmatch(ending)), None)
 
     return FileChange(

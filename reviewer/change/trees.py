@@ -51,7 +51,7 @@ class GitTree:
         return None if data is None else decode_text(data)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
-        return sorted(m for m in grep(self._git, self._commit, Words(words), suffixes) if self._ids.get(m.path))
+        return sorted(grep(self._git, self._commit, Words(words), suffixes))
 
 
 class DirectoryTree:

@@ -33,8 +33,8 @@ def test_a_stray_nul_is_still_text():
     assert decode_text(b"run(user_input)  # \0\n") == "run(user_input)  # \0\n"
 
 
-def test_a_false_utf16_mark_does_not_hide_a_script():
-    script = "\n" + "echo this line runs in a shell that skips the first one\n" * 3
+@pytest.mark.parametrize("script", ["\nrm -rf x\n#", ";command" * 9 + "#"])
+def test_a_false_utf16_mark_does_not_hide_a_script(script):
     assert script in decode_text(codecs.BOM_UTF16_LE + script.encode() + b"\0")
 
 

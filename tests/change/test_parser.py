@@ -257,6 +257,10 @@ def test_a_series_cut_in_a_later_message_is_refused(mixed):
         parse_diff(mail[: mail.index(b"- a bullet")])
 
 
+def test_headers_that_a_terminal_padded(clean):
+    assert summary(parse_diff(clean.replace(b"\n", b"  \n"))) == summary(parse_diff(clean))
+
+
 def test_a_note_above_the_diff_is_passed_over():
     assert parse_diff(b"What changed:\n- a fix\n---\n```diff\n" + SIMPLE + b"```") == parse_diff(SIMPLE)
 
@@ -277,6 +281,8 @@ def test_limits(monkeypatch):
     many = b"".join(b"Binary files a/%d and b/%d differ\n" % (n, n) for n in range(limits.MAX_FILES + 1))
     with pytest.raises(InputError, match="20,000 files"):
         parse_diff(many)
+    with pytest.raises(InputError, match="200,000 lines"):
+        parse_diff(b"log line\n" * 200_001 + SIMPLE)
     monkeypatch.setattr(limits, "MAX_DIFF_BYTES", len(SIMPLE) - 1)
     with pytest.raises(InputError, match="larger than the limit"):
         parse_diff(SIMPLE)
