@@ -51,8 +51,8 @@ class OpenAIChat(OpenAIAdapter):
                 return await self.stream(
                     "/chat/completions", self._request(prompt, refused), reply, partial(_take, prompt)
                 )
-            except Exception as error:
-                parameter = _refused_parameter(error.__cause__ or error, refused)
+            except Rejection as rejection:
+                parameter = _refused_parameter(rejection, refused)
                 if parameter is None or reply != Reply():
                     raise
                 self._refused |= {parameter}
@@ -66,6 +66,12 @@ class OpenAIChat(OpenAIAdapter):
         if not (any_name or azure or self.model in names or f"{self.model}:latest" in names):
             offer = self.endpoint.quote(", ".join(names) or "none")
             raise CallError("unknown_model", f"{unknown_model(self.endpoint)} (it has: {offer})")
+        # llama.cpp and OpenRouter list their models to anyone. A call with no messages tries the key and runs nothing.
+        try:
+            await self.stream("/chat/completions", {"model": self.model}, Reply(), lambda reply, event: None)
+        except Rejection as rejection:
+            if rejection.fault in ("bad_key", "quota", "unknown_model"):
+                raise
 
     def _request(self, prompt: Prompt, refused: frozenset[str]) -> dict[str, Any]:
         # Most servers use the schema to constrain sampling and never show it to the model; some ignore it.
@@ -87,10 +93,10 @@ class OpenAIChat(OpenAIAdapter):
         return request
 
 
-def _refused_parameter(error: BaseException, already: frozenset[str]) -> str | None:
-    if not isinstance(error, Rejection) or error.fault != "bad_request":
+def _refused_parameter(rejection: Rejection, already: frozenset[str]) -> str | None:
+    if rejection.fault != "bad_request":
         return None
-    named = (name for name, words in OPTIONAL.items() if re.search(words, error.wording))
+    named = (name for name, words in OPTIONAL.items() if re.search(words, rejection.wording))
     return next((name for name in named if name not in already), None)
 
 

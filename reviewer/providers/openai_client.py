@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import httpx2
-from openai import AsyncOpenAI
+from openai import APIConnectionError, AsyncOpenAI
 
 from reviewer.providers.adapter import Adapter, Reply, read_stream
 from reviewer.providers.endpoint import Endpoint
+from reviewer.providers.rejections import Rejection
 from reviewer.providers.transport import TIMEOUT, Event, parse_event
 
 
@@ -25,8 +26,13 @@ class OpenAIAdapter(Adapter):
         )
 
     async def stream(self, path: str, request: object, reply: Reply, take: Callable[[Reply, Event], None]) -> None:
-        # With this `cast_to` the SDK hands back the open response, though its annotations promise a typed stream.
-        response: Any = await self._client.post(path, body=request, cast_to=httpx2.Response, stream=True)
+        try:
+            # With this `cast_to` the SDK hands back the open response, though its annotations promise a typed stream.
+            response: Any = await self._client.post(path, body=request, cast_to=httpx2.Response, stream=True)
+        except APIConnectionError as error:
+            if isinstance(error.__cause__, Rejection):  # the SDK wraps whatever its HTTP client raises
+                raise error.__cause__ from None
+            raise
         await read_stream(response, reply, take)
 
     async def get(self, path: str) -> Event:

@@ -88,7 +88,8 @@ class FakeVendors:
         vendor = next((name for name in VARIABLES if path.startswith(PREFIXES[name] + "/")), "openai-compatible")
         wire, path = FORMATS[vendor], path.removeprefix(PREFIXES[vendor])
         key = self.compatible_key if vendor == "openai-compatible" else KEYS[vendor]
-        if key and wire.key(headers) != key:
+        public = vendor == "openai-compatible" and body is None  # as llama.cpp's list of models is
+        if key and not public and wire.key(headers) != key:
             return self._reject(wire.error("bad_key"), "bad key")
         if body is None:
             return self._look_up(vendor, path)

@@ -158,7 +158,7 @@ def test_a_retired_model_is_named(vendors, provider, of):
 
 def test_a_check_asks_no_model_anything(vendors, provider):
     check(vendors, provider)
-    assert vendors.calls == vendors.rejected == []
+    assert vendors.calls == []
 
 
 def test_a_key_that_the_server_repeats_is_not_shown(vendors, provider):

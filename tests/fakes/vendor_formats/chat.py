@@ -13,6 +13,7 @@ class Chat(OpenAIErrors):
         if path != "/chat/completions":
             return None
         only(body, f"{PARAMETERS} stream_options")
+        require(body.get("messages"), "'messages' is required")
         require(body.get("stream"), "This fake only streams.")
         described = body.get("response_format", {}).get("json_schema")
         schema = strict_schema(described) if described else {}
