@@ -107,12 +107,17 @@ def _users(symbol: Symbol, language: Language, index: Index) -> Iterator[tuple[i
         tied = path == symbol.path or bool(imported) or path in know_owner
         if not tied and ((path in rivals and not symbol.owner) or (rivals and symbol.impact == Impact.GONE)):
             continue  # it has its own, or what is gone here is found elsewhere
+        if symbol.impact == Impact.GONE and rivals and not symbol.owner and language.scope != "file":
+            continue  # it has moved, and its users need no import to follow
         points = _file_points(symbol, path, imported, path in know_owner) + 3 * rare
         if points <= 0 and symbol.impact == Impact.BODY:
             continue
         mentions = index.mentions(family, symbol.name, path)
-        if not tied and not symbol.owner and _imports_namesake(mentions, rivals):
-            continue
+        statements = [found.match.text for found in mentions if found.verb == "imports"]
+        if statements and not tied and not symbol.owner:
+            if not _may_pass_on(symbol, path, statements, rivals, rare):
+                continue
+            points += 3
         for mention in mentions:
             if _is_relevant(symbol, mention, path != symbol.path and tied, language):
                 more = _qualifier_points(symbol, mention, language, lines, path in rivals)
@@ -127,13 +132,12 @@ def _file_points(symbol: Symbol, path: str, imported: int, knows_owner: bool) ->
     return min(points, 3) + 3 * knows_owner if symbol.owner else points
 
 
-def _imports_namesake(mentions: Sequence[Mention], rivals: Set[str]) -> bool:
-    return any(
-        evidence.import_strength(found.match.path, [found.match.text], rival)
-        for found in mentions
-        if found.verb == "imports"
-        for rival in rivals
-    )
+def _may_pass_on(symbol: Symbol, path: str, statements: Sequence[str], rivals: Set[str], rare: bool) -> bool:
+    """Whether imports of the name from another module may lead to the symbol, and not to a namesake or a library."""
+    if any(evidence.import_strength(path, statements, rival) for rival in rivals):
+        return False
+    packages = evidence.module_parts(symbol.path)
+    return rare or any(evidence.is_relative(x) or not evidence.import_words(x).isdisjoint(packages) for x in statements)
 
 
 def _is_relevant(symbol: Symbol, mention: Mention, tied_elsewhere: bool, language: Language) -> bool:

@@ -1,6 +1,5 @@
 """Finding the definitions that changed lines use."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -15,10 +14,6 @@ from reviewer.plan.focus import is_test
 
 _MOST_CANDIDATES = 2  # with more that are equally likely, any choice would be a guess
 _GENERIC_DIRECTORIES = frozenset({"src", "lib", "com", "org", "java", "main"})
-_IMPORTS = re.compile(
-    r"\n[ \t]*+((?:(?:from \S+ )?import|(?:pub\S* )?use|using|#\s*include|require\w*|const(?=[^;=()]*= require))\b"
-    r"(?:[^\n({]*+(?:\([^()]*+\)|\{[^;]*?\}))?.*)"
-)
 
 
 class Lookup(NamedTuple):
@@ -46,7 +41,7 @@ class Definitions:
     def look_up(self, user: Source, uses: Sequence[Use]) -> list[Lookup]:
         """Settles what it can without a search, and drops what is local, built in or a library's."""
         assert user.language
-        imports = _read_imports(user)
+        imports = user.imports
         imported = [(line, evidence.import_words(line)) for line in imports]
         lookups = []
         for use in uses:
@@ -91,8 +86,7 @@ class Definitions:
         return [match for source in sources for match in _declarations(source, Use(name, ""))]
 
     def _is_of_project(self, statement: str) -> bool:
-        words = evidence.import_words(statement)
-        return bool(re.search(r"[ '\"][.~@#]+/|from \.|\b(?:crate|super)::", statement) or words & self._names)
+        return evidence.is_relative(statement) or not self._names.isdisjoint(evidence.import_words(statement))
 
     @cached_property
     def _modules(self) -> dict[Key, list[str]]:
@@ -108,14 +102,6 @@ class Definitions:
         paths = [path for paths in self._modules.values() for path in paths]
         directories = {part for directory in set(map(evidence.directory_of, paths)) for part in directory.split("/")}
         return directories - _GENERIC_DIRECTORIES | {evidence.module_parts(p)[-1] for p in paths if p.count("/") < 2}
-
-
-def _read_imports(source: Source) -> list[str]:
-    """Each import statement on one line, and each line of Go's import block by itself."""
-    statements = _IMPORTS.findall(f"\n{source.text}")
-    if source.path.endswith(".go"):
-        return [line for statement in statements for line in statement.split("\n")]
-    return [" ".join(statement.split()) for statement in statements]
 
 
 def _declarations(source: Source, use: Use) -> list[Match]:

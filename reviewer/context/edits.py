@@ -45,11 +45,12 @@ def read_edits(file: FileChange, source: Source | None) -> Edits:
     shown = {number for hunk in file.hunks for number in _numbers(hunk)}
     if source is None or not all(_stands_in(source, hunk) for hunk in file.hunks):
         return Edits(file, runs, shown, [], in_tree=False)
-    places = [place for run in runs for place in places_of(run, source)] if len(shown) < len(source.lines) else []
+    all_new = file.kind == "added" and len(shown) == len(source.lines)
+    places = [] if all_new else [place for run in runs for place in _places(run, source)]
     return Edits(file, runs, shown, places, in_tree=True)
 
 
-def places_of(run: Run, source: Source) -> list[Place]:
+def _places(run: Run, source: Source) -> list[Place]:
     """The two ends of a run: whatever starts and ends between them is in the diff."""
     if filled := [number for number, text in enumerate(run.added, run.start) if text.strip()]:
         return [Place(number) for number in dict.fromkeys((filled[0], filled[-1]))]

@@ -15,6 +15,7 @@ _IMPORT = re.compile(
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib", "main")
 _WORD = re.compile(r"[A-Za-z0-9_]+")
 _WORD_BREAK = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z]")
+_RELATIVE = re.compile(r"""['"](?:[.~@#]+/|\.+['"])|from \.|\b(?:crate|super)::""")
 _MODULE_PATH = re.compile(r"[\w-]+(?:(?:[./]|::)[\w-]+)*")
 _SEPARATOR = re.compile(r"[./]|::")
 
@@ -49,6 +50,11 @@ def _module_paths(statement: str) -> tuple[list[str], ...]:
 
 def import_words(statement: str) -> frozenset[str]:
     return frozenset(chain.from_iterable(_module_paths(statement)))
+
+
+def is_relative(statement: str) -> bool:
+    """Whether the import starts from its own file or from the project's root."""
+    return _RELATIVE.search(statement) is not None
 
 
 def import_strength(importer: str, statements: Iterable[str], path: str) -> int:

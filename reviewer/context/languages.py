@@ -34,6 +34,7 @@ class Language:
 
 
 _STATEMENT = r"(?:return|new|throw|else|await|yield|if|for|foreach|while|switch|case|catch|using|assert|delete|do)\b"
+_GENERICS = r"(?:<(?:[^<>(]++|<(?:[^<>(]++|<[^<>(]*+>)*+>)*+>)?+"
 _JS_EXPORT = r"(?:(?:export|default|declare|abstract|async)\s+)*+"
 _JS_MODIFIER = r"(?:(?:public|private|protected|static|override|abstract|async|readonly|get|set)\s+)"
 _JS_FUNCTION = r"(?:async\s*)?(?:function\b|(?:\(.*\)(?::.*)?|\w+)\s*=>)"
@@ -80,7 +81,7 @@ GO = Language(
 )
 _JAVA_DECLARATIONS = (
     r"\s*+(?:@?\w++\s++)*?@?(?:class|interface|enum|record(?:\s+(?:class|struct))?|struct)\s+([A-Z]\w*)",
-    rf"\s*+(?!{_STATEMENT})(?:[\w@<][\w<>\[\],.?@]*+\s++)+(?<!new )(\w+)(?:<[^(]*>)?\s?\(",
+    rf"\s*+(?!{_STATEMENT})(?:(?:[\w@.]++|(?=<)){_GENERICS}[\[\]?]*+\s++)+(?<!new )(\w+)(?:<[^(]*>)?\s?\(",
     r"\s*+(?:\w++\s++)*?(?:static|const)\s[^=(]*\s(\w+)\s*=",
     r"\s*+(?:public|internal|protected)\s[^=(]*\s(\w+)\s*(?:\{\s*get|=>)",
 )
@@ -137,7 +138,7 @@ C = Language(
         r"typedef\s[^(]*(?:\(\s*\*\s*(?=\w+\))|\b(?=\w+;))(\w+)",
         r"\}\s*(\w+);",
         r"\s*+using\s+(\w+)\s*=",
-        rf"\s*+(?!{_STATEMENT})(?:\w[\w<>,:]*+[\s*&]++)+(?:\w+::)*(\w+)\s?\(",
+        rf"\s*+(?!{_STATEMENT})(?:\w[\w:]*+{_GENERICS}[\s*&]++)+(?:\w+::)*(\w+)\s?\(",
         r"(?:\w+::)*([a-z]\w*|(?<=::)\w+)\s?\([^;]*$",
     ),
     "program",

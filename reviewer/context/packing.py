@@ -22,6 +22,7 @@ class Offer(NamedTuple):
     source: Source
     why: str
     views: Sequence[Sequence[Span]]
+    end: int = 0  # a view that stops before this line says so
 
 
 class _Block(NamedTuple):
@@ -64,7 +65,8 @@ class Packer:
         ]
         if sum(min(len(source.lines[number - 1]), WIDEST_LINE) for number in fresh) > limit:
             return False
-        added = [_Block(*run, (offer.why,)) for span in view for run in _unseen(source, span, shown)] if fresh else []
+        why = offer.why if view[-1][1] >= offer.end else f"{offer.why}, first lines"
+        added = [_Block(*run, (why,)) for span in view for run in _unseen(source, span, shown)] if fresh else []
         if not added:
             return True
         after = {block: before.get(block) or _render(source, block) for block in _merge([*before, *added], shown)}

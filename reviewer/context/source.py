@@ -12,6 +12,10 @@ from reviewer.context.statements import occurrences
 LARGEST_PARSE = 500_000
 # What looks like the start of a top-level definition: a word in the first column after an empty line.
 _TOP_LEVEL = re.compile(r"\n\r?\n(?=[A-Za-z_@/#])")
+_IMPORTS = re.compile(
+    r"\n[ \t]*+((?:(?:from \S+ )?import|(?:pub\S* )?use|using|#\s*include|require\w*|const(?=[^;=()]*= require))\b"
+    r"(?:[^\n({]*+(?:\([^()]*+\)|\{[^;]{0,4000}?\}))?.*)"
+)
 
 Outlines = dict[tuple[str, int, int], Outline]
 
@@ -34,6 +38,14 @@ class Source:
         # The whole file at once: a part of a key that spans lines is not known for what it is.
         redacted = self.redact(self.text)
         return self.lines if redacted == self.text else _split(redacted)
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """Each import statement on one line, and each line of Go's import block by itself."""
+        statements = _IMPORTS.findall(f"\n{self.text}")
+        if self.path.endswith(".go"):
+            return [line for statement in statements for line in statement.split("\n")]
+        return [" ".join(statement.split()) for statement in statements]
 
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""

@@ -170,8 +170,7 @@ class Surroundings:
     def _caller_offers(self, callers: Iterable[Caller]) -> Iterator[Offer]:
         for caller in callers:
             if source := self._source(caller.path):
-                holder, choices = views.caller_views(source, caller.line)
-                yield Offer(source, f"{caller.why} in {holder}" if holder else caller.why, choices)
+                yield views.caller_offer(source, caller.line, caller.why)
 
     def _enclosing_offers(self, places: Iterable[tuple[str, Place]]) -> Iterator[Offer]:
         for path, place in places:
@@ -187,10 +186,9 @@ class Surroundings:
 
     def _definition_offers(self, lookups: Iterable[Lookup]) -> Iterator[Offer]:
         for match in chain.from_iterable(map(self._definitions.find, lookups)):
-            if source := self._source(match.path):
-                name, choices = views.definition_views(source, match.line)
-                if choices:
-                    yield Offer(source, f"defines {name}", choices)
+            source = self._source(match.path)
+            if source and (offer := views.definition_offer(source, match.line)):
+                yield offer
 
 
 def _in_turns(files: Sequence[Edits], items: Callable[[Edits], Sequence[T]]) -> Iterator[tuple[Edits, T]]:

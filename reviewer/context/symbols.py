@@ -6,11 +6,11 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from reviewer.context.edits import Edits, Place, Run, place_of_removal
-from reviewer.context.evidence import module_name
+from reviewer.context.evidence import import_words, module_name
 from reviewer.context.languages import LONGEST_LINE, Language
 from reviewer.context.outline import Definition
 from reviewer.context.source import Source, indent
-from reviewer.context.statements import arguments, code_of
+from reviewer.context.statements import arguments, code_of, occurrences
 
 _CONSTRUCTORS = ("__init__", "__new__", "initialize", "constructor")
 _LONGEST_SIGNATURE = 40
@@ -63,7 +63,7 @@ def changed_signatures(edits: Edits, language: Language, source: Source | None) 
 def changed_body(edits: Edits, place: Place, source: Source) -> Symbol | None:
     """The definition that holds the place, unless the change brings it in."""
     found = _innermost(place.around(source))
-    if found is None or (_is_added(found.line, edits.runs) and not _was_there(found.name, edits.runs)):
+    if found is None or (_is_added(found.line, edits.runs) and found.name not in _old_words(edits.runs)):
         return None
     symbol = _symbol(Impact.BODY, source.path, found.name, found.owner, () if found.kind == "function" else None)
     return symbol if _is_searchable(symbol) else None
@@ -85,7 +85,9 @@ def _by_declaration(edits: Edits, language: Language, source: Source | None) -> 
         if _TYPE_KEYWORD.search(text.partition(name)[0]):
             holder = (indent(text), name)
         if name not in added:
-            if not any(found.kind == "function" and found.name for found in around):
+            local = any(found.kind == "function" and found.name for found in around)
+            passed_on = source and not owner and any(name in import_words(line) for line in source.imports)
+            if not local and not passed_on:
                 yield _symbol(Impact.GONE, edits.file.path, name, owner)
         elif source is None and added[name].split() != text.split():
             parameters = arguments(code_of(added[name], language), name)
@@ -102,22 +104,20 @@ def _fields_gone(runs: Sequence[Run], source: Source) -> Iterator[Symbol]:
     for run in runs:
         for text in run.removed:
             field = _FIELD.match(text) if len(text) <= LONGEST_LINE else None
-            if field and (name := field[field.lastindex or 0]) not in "".join(run.added).split():
-                around = place_of_removal(run, text, source).around(source) if not source.find(name) else []
-                if around and around[-1].kind == "type" and not text.lstrip().startswith("private "):
+            name = field[field.lastindex or 0] if field else ""
+            if name and next(occurrences(source.text, name), None) is None and "private " not in text:
+                around = place_of_removal(run, text, source).around(source)
+                if around and around[-1].kind == "type":
                     yield Symbol(Impact.GONE, source.path, name, around[-1].name)
 
 
 def _by_outline(runs: Sequence[Run], language: Language, source: Source) -> Iterator[Symbol]:
     """The definitions that were there before with another signature. Text narrows down what must be parsed."""
     numbers = []
+    old_words = _old_words(runs)
     for run in runs:
         if run.removed:
-            numbers += [
-                number
-                for number, text in enumerate(run.added, run.start)
-                if (name := language.declared(text)) and _was_there(name, runs)
-            ]
+            numbers += [n for n, text in enumerate(run.added, run.start) if language.declared(text) in old_words]
         first = (run.added or run.removed)[0]
         numbers += _open_signature(run.start, first, language, source)
     for found in dict.fromkeys(_innermost(source.around(number)) for number in numbers):
@@ -130,7 +130,9 @@ def _open_signature(start: int, text: str, language: Language, source: Source) -
     depth = indent(text) + text.lstrip().startswith((")", "}", "]"))
     for number in range(start - 1, max(0, start - _LONGEST_SIGNATURE), -1):
         above = source.line(number)
-        if above.strip() and indent(above) < depth:
+        if not depth or not above:  # signatures have no empty lines
+            break
+        if indent(above) < depth:
             if above.count("(") + above.count("[") <= above.count(")") + above.count("]"):
                 break
             if language.declared(above) or (language.family == "javascript" and _BARE_METHOD.match(above)):
@@ -176,8 +178,8 @@ def _is_added(number: int, runs: Sequence[Run]) -> bool:
     return any(run.start <= number < run.start + len(run.added) for run in runs)
 
 
-def _was_there(name: str, runs: Sequence[Run]) -> bool:
-    return any(name in text and name in _WORD.findall(text) for run in runs for text in run.removed)
+def _old_words(runs: Sequence[Run]) -> set[str]:
+    return set(_WORD.findall("\n".join(text for run in runs for text in run.removed)))
 
 
 def _symbol(impact: Impact, path: str, name: str, owner: str, parameters: Sequence[str] | None = None) -> Symbol:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from reviewer.context.evidence import is_import
 from reviewer.context.outline import Definition
-from reviewer.context.packing import Span
+from reviewer.context.packing import Offer, Span
 from reviewer.context.source import Source, indent
-from reviewer.context.statements import statement_end
+from reviewer.context.statements import code_of, statement_end
 
 LONGEST_FUNCTION = 120
 LONGEST_TYPE = 60
@@ -24,17 +24,18 @@ Views = list[list[Span]]
 
 def enclosing_views(source: Source, line: int, around: Sequence[Definition]) -> Views:
     """The function that holds the line, or else the type or constant, or else a window."""
+    functions = [found for found in around if found.kind == "function"]
+    if not functions and source.language and not code_of(source.line(line), source.language).strip():
+        return []  # a comment between definitions
     if not around:
         return [] if _is_among_imports(source, line) else _windows(line)
-    functions = [found for found in around if found.kind == "function"]
     fitting = [found for found in functions if _length(found) <= LONGEST_FUNCTION]
-    if not functions and _length(around[-1]) <= LONGEST_TYPE:
-        fitting = [around[-1]]
-    holders = functions or [around[-1]]
-    heads = [_signature(found) for found in holders]
+    if not functions:
+        return small_type_views(around[-1:]) + _windows(line)[1:]
+    heads = [_signature(found) for found in functions]
     # Inside a long function, an inner one is worth having whole only beside the outer signature.
-    whole = [[*heads[: holders.index(found)], (found.start, found.end)] for found in fitting]
-    window = (max(holders[0].start, line - WINDOW), min(holders[0].end, line + WINDOW))
+    whole = [[*heads[: functions.index(found)], (found.start, found.end)] for found in fitting]
+    window = (max(functions[0].start, line - WINDOW), min(functions[0].end, line + WINDOW))
     return [*whole, [*heads, window], heads]
 
 
@@ -47,37 +48,38 @@ def place_views(source: Source, line: int | None) -> Views:
 
 
 def small_type_views(around: Sequence[Definition]) -> Views:
-    types = [found for found in around if found.kind == "type"]
-    return [[(found.start, found.end)] for found in types[-1:] if _length(found) <= LONGEST_TYPE]
+    """The innermost type or constant, if it is short enough to be shown whole."""
+    holders = [found for found in around if found.kind != "function"]
+    return [[(found.start, found.end)] for found in holders[-1:] if _length(found) <= LONGEST_TYPE]
 
 
-def definition_views(source: Source, line: int) -> tuple[str, Views]:
-    """With the full name of what the line declares."""
+def definition_offer(source: Source, line: int) -> Offer | None:
     assert source.language
     name = source.language.declared(source.line(line))
     if source.language.grammar is None:
-        return name or "", [[(line, _block_end(source, line))], [(line, statement_end(source.lines, line))]]
+        end = _block_end(source, line)
+        short = [(line, min(end, line + LONGEST_DEFINITION))], [(line, statement_end(source.lines, line))]
+        return Offer(source, f"defines {name}", short, end)
     found = next((found for found in source.around(line) if found.name == name and not found.local), None)
     if found is None:  # the line only looked like a declaration
-        return "", []
+        return None
     start = _preamble_start(source, found.start)
     views = [[(start, found.end)]] if _length(found) <= LONGEST_DEFINITION else []
     opening = (start, min(found.end, _signature(found)[1] + LONGEST_COMMENT))
     if found.kind == "type" and (constructor := _constructor(source, found)):
         views.append([opening, constructor])
-    return _full_name(found), [*views, [opening], [_signature(found)]]
+    return Offer(source, f"defines {_full_name(found)}", [*views, [opening], [_signature(found)]], found.end)
 
 
-def caller_views(source: Source, line: int) -> tuple[str, Views]:
-    """With the full name of the function that calls."""
+def caller_offer(source: Source, line: int, why: str) -> Offer:
     end = statement_end(source.lines, line)
     functions = [found for found in source.around(line) if found.kind == "function"]
     if not functions:
-        return "", [[(line - 2, end + 2)], [(line, end)]]
+        return Offer(source, why, [[(line - 2, end + 2)], [(line, end)]])
     caller = functions[-1]
-    name = next((_full_name(found) for found in functions if found.name), "")
+    why += next((f" in {_full_name(found)}" for found in functions if found.name), "")
     whole = [[(caller.start, caller.end)]] if _length(caller) <= LONGEST_CALLER else []
-    return name, [*whole, [(max(caller.start, line - 3), min(caller.end, end + 3))], [(line, end)]]
+    return Offer(source, why, [*whole, [(max(caller.start, line - 3), min(caller.end, end + 3))], [(line, end)]])
 
 
 def _full_name(definition: Definition) -> str:
@@ -123,8 +125,8 @@ def _constructor(source: Source, definition: Definition) -> Span | None:
 def _block_end(source: Source, line: int) -> int:
     """Where a definition ends by its indentation, for languages without a grammar."""
     depth = indent(source.line(line))
-    for number in range(statement_end(source.lines, line) + 1, line + LONGEST_DEFINITION):
+    for number in range(statement_end(source.lines, line) + 1, len(source.lines) + 1):
         text = source.line(number)
         if text.strip() not in ("", "{") and indent(text) <= depth:
             return number if text.strip() in ("}", "end") else number - 1
-    return line + LONGEST_COMMENT
+    return len(source.lines)

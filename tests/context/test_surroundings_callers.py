@@ -1,0 +1,120 @@
+import pytest
+
+from tests.surroundings import Scene, steps
+
+OLD = "def get(key):\n    return key\n"
+NEW = "def get(key, default):\n    return key\n"
+
+
+def user(call, module="shop.store"):
+    return f"from {module} import get\n\n\ndef show():\n    return {call}\n"
+
+
+def test_a_broken_caller_of_a_common_name_is_first_in_a_large_chunk(repo):
+    bulk = {f"bulk/f{n}.py": f"def work_{n}(a):\n{steps(90)}" for n in range(40)}
+    mended = {f"shop/a{n}.py": user("get(1, None)") for n in range(50)}
+    namesakes = {f"shop/n{n}.py": "def get(a):\n    return options.get(a) or get(a)\n" for n in range(50)}
+    edited = {path: text.replace("0\n", "0.0\n").replace("(a)", "(a, b)") for path, text in bulk.items()}
+    before = {"shop/store.py": OLD, "z/far/away.py": user("get(\n        'old',\n    )"), **bulk, **mended, **namesakes}
+
+    excerpts = Scene(repo, before, {"shop/store.py": NEW, **edited}).excerpts()
+
+    assert excerpts[0].path == "z/far/away.py"
+    assert "'old'" in excerpts[0].text
+    assert not [excerpt for excerpt in excerpts if excerpt.path in namesakes]
+
+
+def test_product_code_comes_before_tests(repo):
+    before = {"shop/store.py": OLD, "shop/test_store.py": user("get(1)"), "web/page.py": user("get(2)")}
+    scene = Scene(repo, before, {"shop/store.py": NEW})
+
+    assert [excerpt.path for excerpt in scene.excerpts()] == ["web/page.py", "shop/test_store.py"]
+    assert [excerpt.path for excerpt in scene.excerpts(110)] == ["web/page.py"]
+
+
+def test_under_pressure_a_broken_caller_beats_enclosing_code_and_that_beats_definitions(repo):
+    text = f"from shop.keys import tidy\n\n\ndef get(key):\n{steps(20)}    return key\n"
+    before = {"shop/store.py": text, "web/page.py": user("get(2)"), "shop/keys.py": f"def tidy(key):\n{steps(3)}"}
+    scene = Scene(repo, before, {"shop/store.py": text.replace("(key)", "(key, d)").replace("n key", "n tidy(key)")})
+
+    def reasons(max_bytes):
+        return [excerpt.why.split()[0] for excerpt in scene.excerpts(max_bytes)]
+
+    assert reasons(110) == ["calls"]
+    assert reasons(450) == ["calls", "encloses"]
+    assert reasons(16_000) == ["calls", "encloses", "defines"]
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        {"web/page.py": "from shop import store\n\n# get(1) is slow\nx = 'get(1)'\n"},
+        {"web/page.py": "from shop import store\n\nx = options.get(1)\n"},
+        {"web/page.py": user("get(1)", "other.cache"), "other/cache.py": OLD},
+        {"web/page.py": user("get(1)", "requests")},
+        {"web/page.js": "import { get } from '../shop/store';\nget(1);\n"},
+        {"web/page.py": user("get(1)" + " + 1" * 200)},
+    ],
+    ids=["comment", "method", "namesake", "library", "language", "minified"],
+)
+def test_what_only_shares_the_name_is_left_out(repo, noise):
+    assert Scene(repo, {"shop/store.py": OLD, **noise}, {"shop/store.py": NEW}).excerpts() == ()
+
+
+@pytest.mark.parametrize("edit", ["    key,\n    default,\n    strict,\n", "    key,\n"], ids=["added", "removed"])
+def test_an_edit_inside_a_long_signature_counts(repo, edit):
+    text = "def get(\n" + steps(6, "    p{n},\n") + "{}):\n    pass\n"
+    before = {
+        "shop/store.py": text.format("    key,\n    default,\n"),
+        "web/page.py": user("get(0, 1, 2, 3, 4, 5, 6, 7)"),
+    }
+
+    assert Scene(repo, before, {"shop/store.py": text.format(edit)}).excerpts(130)[0].path == "web/page.py"
+
+
+def test_a_constructor_is_called_by_the_name_of_its_class(repo):
+    text = "class Store:\n    def __init__(self, a):\n        pass\n"
+    before = {"shop/store.py": text, "web/page.py": "from shop.store import Store\n\nstore = Store(1)\n"}
+
+    assert "Store(1)" in Scene(repo, before, {"shop/store.py": text.replace(", a", ", a, b")}).text()
+
+
+def test_an_override_must_follow_the_signature(repo):
+    text = "class Store:\n    def save(self, a):\n        pass\n"
+    child = "from shop.store import Store\n\n\nclass Disk(Store):\n    def save(self, a):\n        pass\n"
+
+    (excerpt,) = Scene(
+        repo, {"shop/store.py": text, "web/disk.py": child}, {"shop/store.py": text.replace(", a", "")}
+    ).excerpts()
+
+    assert excerpt.why == "also declares save in Disk.save"
+
+
+def test_users_of_a_removed_field_are_shown(repo):
+    text = "class Order:\n    total: int\n    coupon: str\n"
+    before = {"shop/order.py": text, "web/page.py": "def show(order):\n    return order.coupon\n"}
+
+    assert "order.coupon" in Scene(repo, before, {"shop/order.py": "class Order:\n    total: int\n"}).text()
+
+
+@pytest.mark.parametrize("after", [{}, {"shop/cache.py": OLD}], ids=["deleted", "renamed"])
+def test_importers_of_a_file_that_is_gone_are_shown(repo, after):
+    scene = Scene(repo, {"shop/store.py": OLD, "web/page.py": user("get(1)")}, {"shop/store.py": None, **after})
+
+    assert "from shop.store import get" in scene.text()
+
+
+def test_a_function_that_moved_and_is_passed_on_breaks_nobody(repo):
+    before = {"shop/store.py": OLD, "shop/cache.py": "", "web/page.py": user("get(1)")}
+    after = {"shop/store.py": "from shop.cache import get\n", "shop/cache.py": OLD}
+
+    assert Scene(repo, before, after).excerpts() == ()
+
+
+def test_a_changed_body_brings_a_few_callers_and_a_new_function_none(repo):
+    users = {f"web/p{n}.py": user("get(1) + put(1)") for n in range(9)}
+    after = {"shop/store.py": "def get(key):\n    return None\n\n\ndef put(key):\n    pass\n"}
+
+    excerpts = Scene(repo, {"shop/store.py": OLD, **users}, after).excerpts()
+
+    assert [excerpt.why for excerpt in excerpts] == ["calls get in show"] * 2
