@@ -100,8 +100,6 @@ def _config_holds(job: Job) -> Iterator[Block]:
 
 def _warnings(job: Job, plan: Plan, panel: Panel, hearing: Hearing, minutes: Minutes) -> Iterator[str]:
     yield from attendance(hearing, minutes.reviewers)
-    if enough := panel.usage().cost_to_finish_usd:
-        yield f"The budget ran out. A max_cost_usd of {enough:g} should finish this review."
     yield from job.warnings
     if announcement := proposed.announcement(job.snapshot, job.config_path):
         yield announcement

@@ -33,3 +33,11 @@ def vendors():
 
     with FakeVendors() as fake:
         yield fake
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, repo):
+    """`reviewer`, run inside `repo`."""
+    from tests.commands import Command
+
+    return Command(monkeypatch, capsys, repo.path)

@@ -52,7 +52,7 @@ def attendance(hearing: Hearing, results: Sequence[ReviewerResult]) -> Iterator[
     absent = sorted(result.name for result in results if result.status == "unavailable")
     present, dispatched = len(results) - len(absent), len(results)
     if absent and not present:
-        yield f"Failed review: 0/{dispatched} reviewers responded. Mend the causes and retry."
+        yield f"Failed review: 0/{dispatched} reviewers responded."
     elif absent:
         degree, advice = ("Limited", " Re-run for full coverage.") if present * 2 < dispatched else ("Partial", "")
         yield (

@@ -141,12 +141,13 @@ class Panel:
         raise CallError("budget", f"budget.max_minutes ({self._minutes:g}) ran out")
 
     async def _with_retries(self, reviewer: Reviewer, prompt: Prompt) -> str:
-        lane, attempt = self._lanes[reviewer.provider, reviewer.base_url or ""], 0
-        async with lane:
-            while True:
+        lane = self._lanes[reviewer.provider, reviewer.base_url or ""]
+        ticket, attempt = lane.ticket(), 0
+        while True:
+            async with lane.slot(ticket):
                 if reviewer.name in self._broken:
                     raise self._broken[reviewer.name]
-                attempt += 1
+                attempt, started = attempt + 1, asyncio.get_running_loop().time()
                 try:
                     completion = await self._attempt(reviewer, prompt)
                 except CallError as error:
@@ -155,7 +156,7 @@ class Panel:
                     elif error.fault in OUTAGES:
                         self._outages[reviewer.name] = error
                     if error.fault == "rate_limit":
-                        lane.narrow()
+                        lane.narrow(since=started)
                     pause = max(error.retry_after or 0, FIRST_BACKOFF_SECONDS * 3 ** (attempt - 1))
                     pause *= random.uniform(1, 1.25)
                     in_time = asyncio.get_running_loop().time() + pause < self._ends()

@@ -17,7 +17,7 @@ MAX_LINE = 10**9
 _PRIORITY_WORDS: Mapping[str, Priority] = {"critical": "P0", "high": "P1", "medium": "P2", "low": "P3"}
 _REASONING = re.compile(r"\A\s*<(think|thinking|reasoning)>|^</(think|thinking|reasoning)>", re.MULTILINE)
 # JSON counts only at the start of a line or a fence: `{"findings": []}` inside a sentence is talk about the format.
-_JSON_START = re.compile(r'^[ \t]*(?:```(?:json)?[ \t]*)?(?=\{\s*["}]|\[\s*[{\]])', re.MULTILINE | re.IGNORECASE)
+_JSON_START = re.compile(r'^[ \t]*(?:```(?:json)?[ \t]*)?(?=\{\s*["}]|\[\s*\{)', re.MULTILINE | re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _Word = TypeVar("_Word", bound=str)
@@ -28,7 +28,7 @@ def extract_json(text: str) -> object:
     if len(text) > MAX_REPLY_CHARACTERS:
         raise ValueError(f"the reply is longer than {MAX_REPLY_CHARACTERS:,} characters")
     text = _without_reasoning(text.removeprefix("\ufeff"))
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_int=_integer, strict=False)
     start = _JSON_START.search(text)
     if not start:
         raise ValueError("the reply is not JSON" if text.strip() else "the reply is empty")
@@ -114,6 +114,10 @@ def _without_reasoning(text: str) -> str:
     if not closed:
         raise ValueError("the reply ends inside its reasoning")
     return answer
+
+
+def _integer(digits: str) -> float:
+    return int(digits) if len(digits) < 20 else float(digits)  # Python refuses to parse a very long integer
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
