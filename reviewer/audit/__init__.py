@@ -1,0 +1,1 @@
+"""The ledger of bypasses and dismissals."""
