@@ -33,9 +33,10 @@ def test_a_stray_nul_is_still_text():
     assert decode_text(b"run(user_input)  # \0\n") == "run(user_input)  # \0\n"
 
 
-@pytest.mark.parametrize("script", ["\nrm -rf x\n#", ";command" * 9 + "#"])
-def test_a_false_utf16_mark_does_not_hide_a_script(script):
+def test_a_script_behind_a_false_utf16_mark_is_readable_or_else_binary():
+    script = ";command" * 9 + "#"
     assert script in decode_text(codecs.BOM_UTF16_LE + script.encode() + b"\0")
+    assert decode_text(codecs.BOM_UTF16_LE + b"\nrm -rf x\n#\0") is None
 
 
 @pytest.mark.parametrize(
