@@ -15,7 +15,7 @@ from reviewer.plan.model import Chunk, Excerpt
 from reviewer.plan.prompts import Prompter
 from reviewer.plan.redaction import Redactor
 from reviewer.plan.selection import Selector
-from reviewer.report.model import FileResult
+from reviewer.report.model import ChunkResult, FileResult
 from reviewer.wording import count, some
 
 
@@ -33,6 +33,9 @@ class Plan:
     def chunks(self) -> tuple[Chunk, ...]:
         """Riskiest first, so that a budget which runs out leaves the least risky unread."""
         return tuple(sorted(split(self.redacted, self.prompter.chunk_bytes), key=lambda chunk: -risk(chunk.paths)))
+
+    def chunk_results(self) -> tuple[ChunkResult, ...]:
+        return tuple(ChunkResult(chunk.paths, chunk.size) for chunk in self.chunks)
 
     def excerpts(self, chunk: Chunk) -> tuple[Excerpt, ...]:
         return self.surroundings.of_chunk(chunk, self.prompter.excerpt_bytes(chunk))

@@ -21,7 +21,7 @@ from reviewer.planning import Plan, make_plan
 from reviewer.providers.keys import key_variable
 from reviewer.report.model import Counts, FileResult, Report
 from reviewer.static.review import review_statically
-from reviewer.terms import LENSES
+from reviewer.terms import LENSES, STATIC
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,16 +72,17 @@ async def review(job: Job, panel: Panel) -> Report:
         strengths=minutes.strengths,
         recommendations=minutes.recommendations,
         files=tuple(_file_result(file, covered.unread, static=not panel.reviewers) for file in plan.listed),
+        chunks=plan.chunk_results() if panel.reviewers else (),
         file_analyses=minutes.file_analyses if panel.reviewers else (),
         usage=panel.usage(),
     )
 
 
 def _static_hearing(plan: Plan, snapshot: Snapshot) -> Hearing:
-    seats = (Seat("static", "static", None, LENSES),)
+    seats = (Seat(STATIC, STATIC, None, LENSES),)
     if not plan.files:
         return Hearing(seats=seats, chunks=())
-    reply = Reply(reviewer="static", claims=review_statically(plan.files, snapshot.head))
+    reply = Reply(reviewer=STATIC, claims=review_statically(plan.files, snapshot.head))
     return Hearing(seats=seats, chunks=(tuple(file.path for file in plan.files),), replies=(reply,))
 
 
@@ -89,8 +90,8 @@ def _panel_gaps(plan: Plan, panel: Panel, config: Config) -> Iterator[Gap]:
     if panel.interrupted:
         yield Gap("The review was interrupted.")
     if plan.files and not panel.reviewers:
-        variables = " or ".join(dict.fromkeys(map(key_variable, candidates(config))))
-        yield Gap(f"No model read this change, since no key is set; static checks cannot pass it. Set {variables}.")
+        variables = ", ".join(dict.fromkeys(map(key_variable, candidates(config))))
+        yield Gap(f"No model read this change, and static checks cannot pass it: set a key ({variables}).")
 
 
 def _config_holds(job: Job) -> Iterator[Block]:
@@ -101,6 +102,8 @@ def _config_holds(job: Job) -> Iterator[Block]:
 def _warnings(job: Job, plan: Plan, panel: Panel, hearing: Hearing, minutes: Minutes) -> Iterator[str]:
     yield from attendance(hearing, minutes.reviewers)
     yield from job.warnings
+    if not job.snapshot.change.files:
+        yield "The change is empty. If you expected one, check the base or whatever made the patch."
     if announcement := proposed.announcement(job.snapshot, job.config_path):
         yield announcement
     yield from plan.warnings

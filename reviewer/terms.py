@@ -12,5 +12,7 @@ PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 Verdict = Literal["no", "with_fixes", "yes"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
+STATIC = "static"  # the built-in reviewer's name
+
 Tier = Literal["informational", "moderate", "important", "critical"]
 Outcome = Literal["pass", "blocked", "incomplete", "bypassed"]

@@ -20,7 +20,7 @@ FAILURES = (*OUTAGES, "bad_key", "quota", "refused", "truncated", "overflow")
 BAD_TEXT = ("prose", "cut", "malformed")
 WRAPPINGS = ("{}", "```json\n{}\n```", '<think>\n{{"findings": []}}\n</think>\n{}')
 BUGS = ("deadlock on shutdown", "overflowing counter", "unescaped markup", "leaked descriptor")
-GENERAL = {name: LENSES for name in ("anthropic", "openai", "gemini")}
+GENERAL = dict.fromkeys(("anthropic", "openai", "gemini"), LENSES)
 PANELS = (
     GENERAL,
     GENERAL,

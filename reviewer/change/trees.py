@@ -19,14 +19,14 @@ _NOT_THE_PROJECT = ("node_modules", "__pycache__", "venv")
 
 class GitTree:
     def __init__(self, git: Git, commit: str) -> None:
-        self._git = git
-        self._commit = commit
+        self.git = git
+        self.commit = commit
         self._blobs = Blobs(git)
 
     @cached_property
     def _ids(self) -> dict[str, bytes | None]:
         """Each regular file's object id, and None for each symlink and submodule."""
-        listing = self._git.run("ls-tree", "-rz", "--full-tree", "--end-of-options", self._commit)
+        listing = self.git.run("ls-tree", "-rz", "--full-tree", "--end-of-options", self.commit)
         entries = (entry.partition(b"\t") for entry in listing.split(b"\0") if entry)
         return {
             decode_path(name): about.rpartition(b" ")[2] if about.startswith(b"100") else None
@@ -51,7 +51,7 @@ class GitTree:
         return None if data is None else decode_text(data)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
-        return sorted(grep(self._git, self._commit, Words(words), suffixes))
+        return sorted(grep(self.git, self.commit, Words(words), suffixes))
 
 
 class DirectoryTree:
@@ -59,14 +59,14 @@ class DirectoryTree:
 
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
-        self._git = Git(self._root)
+        self.git = Git(self._root)
 
     @cached_property
     def _known_to_git(self) -> frozenset[str] | None:
         try:
-            if self._git.text("rev-parse", "--show-prefix") and self._git.ask("check-ignore", "."):
+            if self.git.text("rev-parse", "--show-prefix") and self.git.ask("check-ignore", "."):
                 return None
-            listing = self._git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         except GitError:
             return None
         return frozenset(decode_path(name) for name in listing.split(b"\0") if name)
@@ -96,7 +96,7 @@ class DirectoryTree:
         if self._known_to_git is None:
             endings = tuple(suffixes)
             return list(scan(((path, self.read(path)) for path in self._paths if path.endswith(endings)), Words(words)))
-        matches = grep(self._git, None, Words(words), suffixes)
+        matches = grep(self.git, None, Words(words), suffixes)
         readable = {path for path in {match.path for match in matches} if self._locate(path)}
         return sorted(match for match in matches if match.path in readable)
 

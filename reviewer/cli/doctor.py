@@ -15,6 +15,7 @@ from reviewer.errors import Exit, InputError
 from reviewer.panel.panel import Panel
 from reviewer.panel.seats import candidates
 from reviewer.planning import make_plan
+from reviewer.providers.keys import key_variable
 from reviewer.providers.protocol import CallError
 from reviewer.report.escape import terminal_text
 
@@ -31,7 +32,10 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     found = args.config or (path if tree.read(path) is not None else None)
     results = [(True, f"config: {found} is valid" if found else f"config: there is no {path}, so the defaults apply")]
     results += [(False, warning) for warning in plan.warnings]
-    if len(reviewers) < config.gate.quorum:
+    if not panel.reviewers and not config.reviewers:
+        results.append((False, f"no key is set: set one or more of {', '.join(map(key_variable, reviewers))}"))
+        reviewers = ()
+    elif len(reviewers) < config.gate.quorum:
         results.append((False, f"gate.quorum is {config.gate.quorum}: set more vendors' keys, or lower it"))
 
     async def check_all() -> list[tuple[bool, str]]:

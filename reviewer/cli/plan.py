@@ -86,7 +86,7 @@ def _as_json(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
         "head": job.snapshot.change.head,
         "warnings": plan.warnings,
         "files": plan.listed,
-        "chunks": [{"paths": chunk.paths, "bytes": chunk.size} for chunk in plan.chunks],
+        "chunks": plan.chunk_results(),
         "estimate": {
             "calls": sum(estimate.calls for estimate in estimates),
             "cost_usd": _total(estimates),

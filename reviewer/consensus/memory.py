@@ -10,6 +10,7 @@ from reviewer.consensus.findings import Dismissal, Finding
 from reviewer.consensus.grouping import match
 from reviewer.consensus.placement import Places, squeeze
 from reviewer.consensus.score import risk
+from reviewer.terms import STATIC
 
 
 class _Digests:
@@ -50,7 +51,9 @@ def recall(
 
     known, gone = [], []
     for index, before in enumerate(earlier):
-        carried = before.blocking and (same_commit or before.file_digest == digests.of(before.path))
+        # A static check finds the same again by itself, and yields once models have read the code.
+        by_models = before.blocking and before.reviewers != (STATIC,)
+        carried = by_models and (same_commit or before.file_digest == digests.of(before.path))
         if index in repeats:
             now = replace(findings[repeats[index]], id=before.id, recurrence="repeated")
             known.append(_with_earlier_evidence(now, before) if carried else now)

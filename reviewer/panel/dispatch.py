@@ -59,18 +59,28 @@ class _Dispatch:
     ) -> list[CallError]:
         partial = depth > 0 or len(self._plan.chunks) > 1
         prompt = self._plan.prompter.review(chunk, reviewer.lenses, excerpts, partial=partial)
-        try:
-            await self._panel.ask(reviewer, prompt, lambda text: self._keep(text, reviewer, number, partial))
-        except CallError as error:
-            if error.fault not in ("overflow", "truncated") or depth == MAX_HALVINGS or not (halves := halve(chunk)):
-                return [error]
-            # Less surrounding code too, or it would soon outweigh the diff that is being halved.
-            room = sum(len(excerpt.text.encode()) for excerpt in excerpts) // 2
-            parts = [(half, self._plan.surroundings.of_chunk(half, room) if room else ()) for half in halves]
-            self.shown.update(excerpt.path for _, around in parts for excerpt in around)
-            results = await asyncio.gather(*(self._ask(reviewer, number, *part, depth + 1) for part in parts))
-            return [error for errors in results for error in errors]
-        return []
+        # Remembers that the halves were all answered, or a rerun would pay for the cut-off reply again.
+        cache, split_mark = self._panel.cache, replace(prompt, schema={"answered": "in halves"})
+        halves = halve(chunk) if cache and cache.get(reviewer, split_mark) is not None else ()
+        if not halves:
+            try:
+                await self._panel.ask(reviewer, prompt, lambda text: self._keep(text, reviewer, number, partial))
+                return []
+            except CallError as error:
+                if error.fault in ("overflow", "truncated") and depth < MAX_HALVINGS:
+                    halves = halve(chunk)
+                if not halves:
+                    return [error]
+
+        # Less surrounding code too, or it would soon outweigh the diff that is being halved.
+        room = sum(len(excerpt.text.encode()) for excerpt in excerpts) // 2
+        parts = [(half, self._plan.surroundings.of_chunk(half, room) if room else ()) for half in halves]
+        self.shown.update(excerpt.path for _, around in parts for excerpt in around)
+        results = await asyncio.gather(*(self._ask(reviewer, number, *part, depth + 1) for part in parts))
+        errors = [error for result in results for error in result]
+        if cache and not errors:
+            cache.put(reviewer, split_mark, "")
+        return errors
 
     def _keep(self, text: str, reviewer: Reviewer, number: int, partial: bool) -> None:
         """The legible findings of a flawed reply are kept, but the reply is no answer."""

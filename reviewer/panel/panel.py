@@ -69,7 +69,9 @@ class Panel:
         """Who will see the code, for the first line of a log."""
         reachable = [reviewer for reviewer in self.reviewers if not lacks_key(reviewer, self._environ)]
         hosts = {r.name: urlsplit(address(r, self._environ)).netloc for r in reachable}
-        return ", ".join(f"{r.name} ({r.model} at {hosts[r.name]})" for r in reachable) or "no model (no key is set)"
+        return (
+            ", ".join(f"{r.name} ({r.model} at {hosts[r.name]})" for r in reachable) or "no model, since no key is set"
+        )
 
     def usage(self) -> Usage:
         usage = total_usage(self._spends.values())

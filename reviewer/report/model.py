@@ -23,6 +23,12 @@ class FileResult:
     reason: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class ChunkResult:
+    paths: tuple[str, ...]
+    bytes: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Spend:
     """What went through one reviewer's model, its rulings included."""
@@ -71,6 +77,7 @@ class Report:
     strengths: tuple[Remark, ...] = ()
     recommendations: tuple[Remark, ...] = ()
     files: tuple[FileResult, ...] = ()
+    chunks: tuple[ChunkResult, ...] = ()
     file_analyses: tuple[FileAnalysis, ...] = ()
     usage: Usage = Usage()
 

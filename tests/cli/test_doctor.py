@@ -22,3 +22,9 @@ def test_the_config_in_the_working_tree_is_the_one_checked(command, repo):
     result = command("doctor")
     assert result.code == 2
     assert all(words in result.err for words in (f"{CONFIG}:2", "scor", "score"))
+
+
+def test_with_no_key_any_one_will_do(command):
+    result = command("doctor")
+    assert result.code == 2
+    assert result.out.splitlines()[1].startswith("FAIL  no key is set: set one or more of ANTHROPIC_API_KEY, ")

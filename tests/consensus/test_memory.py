@@ -50,6 +50,12 @@ def test_a_p1_keeps_the_agreement_or_the_ruling_that_made_it_block(first):
         assert report.outcome == "blocked"
 
 
+def test_a_static_block_yields_to_the_models():
+    static = Scripted().review(environ={}, files={"a.py": "<<<<<<< ours\na = 1\n=======\na = 2\n>>>>>>> theirs\n"})
+    assert static.outcome == "blocked"
+    assert after(static, files={"a.py": "<<<<<<< ours\n"}, same_commit=True).outcome == "pass"
+
+
 def test_renaming_the_file_does_not_clear_a_block(blocked):
     again = after(blocked, files={"sales.py": ORDERS})
     assert (again.outcome, again.findings[0].path) == ("blocked", "sales.py")

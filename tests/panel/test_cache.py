@@ -29,6 +29,14 @@ def test_only_complete_replies_are_kept(tmp_path, answer):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_reply_that_was_cut_off_and_then_given_in_halves_is_not_paid_for_again(tmp_path):
+    files = {"a.py": "first = 1\n", "b.py": "second = 2\n"}
+    script = Scripted(lambda asked: ("truncated",) if asked.prompt.body.count("(added)") == 2 else reply())
+    for _ in range(2):
+        assert script.review(files, cache=ReplyCache(tmp_path, KEYS)).outcome == "pass"
+    assert len(script.calls) == 9
+
+
 def test_a_push_sends_only_the_chunk_that_changed(tmp_path):
     files = {f"m{number}.py": f"value_{number} = 1\n" * 35 for number in range(30)}
     config = "reviewers: [{provider: openai}]\nchunk: {max_bytes: 1000}"
