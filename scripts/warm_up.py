@@ -12,13 +12,9 @@ from pathlib import Path
 
 # Imported at first use, by us or by the SDKs themselves.
 LAZY = (
-    "anthropic.resources.messages",
     "anyio._backends._asyncio",
     "genai_prices.data",
-    "google.genai",
     "httpcore2",
-    "openai.resources.chat",
-    "openai.resources.responses",
     "pathspec",
     "truststore",
 )

@@ -21,6 +21,14 @@ class Price(Section):
     """Dollars per million tokens read from the vendor's prompt cache. By default the input price."""
 
 
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 def _default_model(settings: dict[str, Any]) -> str:
     from reviewer.providers.models import DEFAULT_MODELS  # that module imports this one
 
@@ -71,13 +79,9 @@ class Reviewer(Section):
     def _plain_address(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        try:
-            parts = urlsplit(url)
-            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            valid = False
-        if not valid or re.search(r"\s", url):
+        if not is_web_address(url) or re.search(r"\s", url):
             raise ValueError("must be an http or https address, such as http://localhost:11434/v1")
+        parts = urlsplit(url)
         if "@" in parts.netloc or parts.query or parts.fragment:
             raise ValueError("must hold no user, password or query; name the key's variable in api_key_env")
         return url
