@@ -34,14 +34,16 @@ def reviews(findings, place):
         return chance.choices(words, cum_weights=frequencies, k=WORDS_PER_FINDING)
 
     replies, issue_of = {name: [] for name in REVIEWERS}, {}
-    for issue in itertools.count():
+    for issue in range(findings):
+        if len(issue_of) == findings:
+            break
         core = sentence()
-        for name in REVIEWERS if issue % 5 else [chance.choice(REVIEWERS)]:
-            if len(issue_of) == findings:
-                return replies, issue_of
+        reporting = REVIEWERS if issue % 5 else [chance.choice(REVIEWERS)]
+        for name in reporting[: findings - len(issue_of)]:
             text = " ".join(new if chance.random() < 1 / 3 else old for old, new in zip(core, sentence(), strict=True))
             replies[name].append({"description": text, **place(issue)})
             issue_of[text] = issue
+    return replies, issue_of
 
 
 def measure(findings, place):

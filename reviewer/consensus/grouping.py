@@ -14,6 +14,8 @@ from reviewer.consensus.words import likeness
 # Words that fit another claim of the same reviewer as well describe the function, not the bug. This share of the
 # likeness to such a rival is taken off.
 RIVAL_DISCOUNT = 0.4
+# No two claims of a group may fall further short than this, so a claim about two bugs cannot chain them together.
+WORST_MARGIN = -0.2
 
 
 def fingerprint(claim: Claim) -> str:
@@ -125,7 +127,10 @@ class _Merger:
             joined = tuple(sorted(ours + theirs))
             if ours is theirs or len({claims[k].reviewer for k in joined}) < len(joined):
                 continue
-            mean = sum(score(min(a, b), max(a, b)) for a in ours for b in theirs) / (len(ours) * len(theirs))
+            margins = [score(min(a, b), max(a, b)) for a in ours for b in theirs]
+            if min(margins) < WORST_MARGIN:
+                continue
+            mean = sum(margins) / len(margins)
             if mean >= -queued:
                 for k in joined:
                     self._group_of[k] = joined

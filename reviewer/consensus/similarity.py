@@ -5,6 +5,7 @@ The figures were chosen on recorded reviews; docs/quality.md has the method.
 
 import math
 from functools import cached_property
+from typing import Protocol
 
 from reviewer.consensus.findings import Claim, Finding
 from reviewer.consensus.placement import squeeze
@@ -22,8 +23,16 @@ EARLIER_IN_PLACE = 0.32
 EARLIER = 0.40
 
 # A text with fewer terms says too little to overrule its place.
-_TERSE = 12
+TERSE = 12
 _APART = -math.inf
+
+
+class Span(Protocol):
+    @property
+    def line(self) -> int | None: ...
+
+    @property
+    def end_line(self) -> int | None: ...
 
 
 class Profile:
@@ -32,7 +41,7 @@ class Profile:
     def __init__(self, said: Claim | Finding) -> None:
         self.said = said
         self.terms = terms(f"{said.title} {said.description} {said.remediation}")
-        self.terse = len(self.terms) < _TERSE
+        self.terse = len(self.terms) < TERSE
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -48,7 +57,7 @@ def spot(said: Claim | Finding) -> tuple[str, int, str]:
     return said.path or "", (said.line or 0) // 3, said.category
 
 
-def lines_between(a: Claim | Finding, b: Claim | Finding) -> int | None:
+def lines_between(a: Span, b: Span) -> int | None:
     """0 where their ranges overlap, and None where either has no line."""
     if a.line is None or b.line is None:
         return None

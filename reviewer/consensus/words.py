@@ -56,8 +56,9 @@ def likeness(a: Terms, b: Terms) -> float:
 
 
 def names(text: str) -> frozenset[str]:
-    """The words that can only be identifiers, such as `find_user` and `findUser`."""
-    return frozenset(word.replace("_", "").lower() for word in set(_words(text)) if _NAME.search(word))
+    """The words that can only be identifiers, such as `findUser`. Exceptions are left out: any code may raise one."""
+    found = (word for word in set(_words(text)) if _NAME.search(word) and not word.endswith(("Error", "Exception")))
+    return frozenset(word.replace("_", "").lower() for word in found)
 
 
 def _words(text: str) -> list[str]:
