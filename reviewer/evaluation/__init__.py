@@ -1,0 +1,1 @@
+"""`reviewer eval`: measures a panel on changes whose bugs are known."""
