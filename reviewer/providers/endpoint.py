@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from reviewer.config.reviewers import Reviewer
+from reviewer.config.reviewers import Reviewer, is_web_address
 from reviewer.providers import keys
 from reviewer.providers.protocol import CallError
 
@@ -36,7 +36,7 @@ def find_endpoint(reviewer: Reviewer, environ: Mapping[str, str]) -> Endpoint:
     if not (key.isascii() and key.isprintable()) or " " in key:
         raise CallError("bad_key", f"{variable} holds a space or a character that no key has: paste it again")
     url = keys.base_url(reviewer, environ)
-    if not keys.is_web_address(url):
+    if not is_web_address(url):
         vendor = keys.VENDORS.get(reviewer.provider)
         setting = vendor.url_variable if vendor and not reviewer.base_url else "base_url"
         raise CallError("bad_request", f"{setting} must be an address such as https://HOST/PATH")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from reviewer.config.reviewers import ProviderName, Reviewer
+from reviewer.config.reviewers import ProviderName, Reviewer, is_web_address
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,14 +51,6 @@ def address(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
         return "an invalid address"
     parts = urlsplit(url)
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
-
-
-def is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 def secret_values(reviewers: Iterable[Reviewer], environ: Mapping[str, str]) -> frozenset[str]:

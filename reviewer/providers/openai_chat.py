@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any, ClassVar
 
 from reviewer.plan.model import Prompt
-from reviewer.providers.adapter import Reply, count
+from reviewer.providers.adapter import Reply
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.openai_client import OpenAIAdapter
-from reviewer.providers.protocol import CallError, Fault, Tokens
+from reviewer.providers.openai_client import OpenAIAdapter, read_usage
+from reviewer.providers.protocol import CallError, Fault
 from reviewer.providers.rejections import Rejection, unknown_model
 from reviewer.providers.transport import Event
 
@@ -112,7 +112,7 @@ def _take(prompt: Prompt, reply: Reply, event: Event) -> None:
             reply.detail = ""
         if reply.stop is None or reply.stop in OpenAIChat.NORMAL_STOPS:
             reply.stop = choice.get("finish_reason") or reply.stop
-    if tokens := _tokens(event.get("usage")):
+    if tokens := read_usage(event.get("usage"), "prompt_tokens", "completion_tokens"):
         reply.tokens = tokens
         if event.get("system_fingerprint") == "fp_ollama" and _was_shortened(prompt, tokens.input):
             raise CallError(
@@ -126,16 +126,6 @@ def _content(content: str | list[Event] | None) -> str:
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part["type"] == "text")
     return content or ""
-
-
-def _tokens(usage: object) -> Tokens | None:
-    tokens = Tokens(
-        count(usage, "prompt_tokens"),
-        count(usage, "completion_tokens"),
-        count(usage, "prompt_tokens_details", "cached_tokens"),
-        count(usage, "prompt_tokens_details", "cache_write_tokens"),
-    )
-    return tokens if tokens.input else None
 
 
 def _was_shortened(prompt: Prompt, tokens_read: int) -> bool:

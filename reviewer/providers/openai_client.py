@@ -6,8 +6,9 @@ from typing import Any
 import httpx2
 from openai import APIConnectionError, AsyncOpenAI
 
-from reviewer.providers.adapter import Adapter, Reply, read_stream
+from reviewer.providers.adapter import Adapter, Reply, count, read_stream
 from reviewer.providers.endpoint import Endpoint
+from reviewer.providers.protocol import Tokens
 from reviewer.providers.rejections import Rejection
 from reviewer.providers.transport import TIMEOUT, Event, parse_event
 
@@ -37,3 +38,9 @@ class OpenAIAdapter(Adapter):
 
     async def get(self, path: str) -> Event:
         return parse_event((await self._client.get(path, cast_to=httpx2.Response)).content)
+
+
+def read_usage(usage: object, sent: str, received: str) -> Tokens | None:
+    """The two APIs report usage in one shape under different names."""
+    cached, written = (count(usage, f"{sent}_details", name) for name in ("cached_tokens", "cache_write_tokens"))
+    return Tokens(count(usage, sent), count(usage, received), cached, written) if count(usage, sent) else None

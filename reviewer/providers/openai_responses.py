@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from reviewer.plan.model import Prompt
 from reviewer.providers import models
-from reviewer.providers.adapter import Reply, count, stable_blocks
-from reviewer.providers.openai_client import OpenAIAdapter
-from reviewer.providers.protocol import Fault, Tokens
+from reviewer.providers.adapter import Reply, stable_blocks
+from reviewer.providers.openai_client import OpenAIAdapter, read_usage
+from reviewer.providers.protocol import Fault
 from reviewer.providers.rejections import Rejection
 from reviewer.providers.transport import Event
 
@@ -76,7 +76,7 @@ def _take(reply: Reply, event: Event) -> None:
     if event["type"] not in ("response.completed", "response.incomplete", "response.failed"):
         return
     response = event["response"]
-    reply.tokens = _tokens(response.get("usage"))
+    reply.tokens = read_usage(response.get("usage"), "input_tokens", "output_tokens")
     if response.get("error"):
         raise Rejection(response["error"])
     reply.stop = (response.get("incomplete_details") or {}).get("reason") or response["status"]
@@ -87,13 +87,3 @@ def _take(reply: Reply, event: Event) -> None:
                     reply.stop, reply.detail = "refusal", part["refusal"]
                 elif part["type"] == "output_text":
                     reply.parts.append(part["text"])
-
-
-def _tokens(usage: object) -> Tokens | None:
-    tokens = Tokens(
-        count(usage, "input_tokens"),
-        count(usage, "output_tokens"),
-        count(usage, "input_tokens_details", "cached_tokens"),
-        count(usage, "input_tokens_details", "cache_write_tokens"),
-    )
-    return tokens if tokens.input else None
