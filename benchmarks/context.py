@@ -1,6 +1,7 @@
 """The CPU time that surrounding code costs, git's included: `python benchmarks/context.py [FILES CHANGED]`.
 
-It builds a Python project with real git. Each changed file gets a new parameter, and edits in a common method.
+It builds a Python project with real git. Each changed file adds a parameter to a function and to a method whose name
+every file defines and calls, which is the costly case for a search by name.
 """
 
 import gc

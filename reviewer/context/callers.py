@@ -1,5 +1,6 @@
 """Finding the code that uses what a change redefines."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
@@ -15,7 +16,10 @@ from reviewer.plan.focus import is_test
 
 _MOST_CALLERS = {Impact.GONE: 4, Impact.PARAMETERS: 6, Impact.SIGNATURE: 3, Impact.BODY: 2}
 _CONVINCING = 3  # points of evidence
+_MOST_TESTS = 2
 _MOST_GUESSES = 2  # callers shown on the name alone, where there is no better one
+_MOST_TIED_FILES = 500
+_MOST_LOOSE_FILES = 16
 _MOST_READ = 200  # calls of one name for which a file is read, as they span lines
 
 
@@ -59,9 +63,11 @@ def find_callers(
         ranked.append((is_test(path), not broken, variety, position, mention))
         shapes[mention.verb, shape] += 1
         files[path] += 1
+    ranked.sort()
+    best = [entry for entry in ranked if not entry[0]] + [entry for entry in ranked if entry[0]][:_MOST_TESTS]
     return [
         Caller(in_test, fitting, turn, symbol.impact, found.match.path, found.match.line, f"{found.verb} {symbol.name}")
-        for turn, (in_test, fitting, _, _, found) in enumerate(sorted(ranked)[: _MOST_CALLERS[symbol.impact]])
+        for turn, (in_test, fitting, _, _, found) in enumerate(best[: _MOST_CALLERS[symbol.impact]])
     ]
 
 
@@ -89,7 +95,7 @@ def _shape(name: str, mention: Mention, read: Callable[[str], Source | None] | N
 def _importers(symbol: Symbol, language: Language, index: Index) -> Iterator[tuple[int, Mention]]:
     for path, matches in index.imports(language.family, symbol.name).items():
         for match in matches:
-            if evidence.import_strength(path, [match.text], symbol.path) == 2:
+            if evidence.import_strength(path, [match.text], symbol.path) == 2 and index.may_read(path):
                 yield _CONVINCING, Mention(match, "imports")
 
 
@@ -98,14 +104,15 @@ def _users(symbol: Symbol, language: Language, index: Index) -> Iterator[tuple[i
     family = language.family
     imports = index.imports(family, evidence.module_name(symbol.path))
     know_owner = index.files(family, symbol.owner)
-    declarations = index.declarations(family, symbol.name)
-    rivals = {match.path for match in declarations if not match.text.rstrip().endswith(";")} - {symbol.path}
+    definers = index.definers(family, symbol.name)
+    rivals = [path for path in definers if path != symbol.path and index.defines(family, symbol.name, path)]
     rare = all(map(is_test, rivals)) and (evidence.is_distinctive(symbol.name) or family == "c")
-    for path in index.files(family, symbol.name):
+    for path in _candidate_files(symbol, family, index, rare):
+        has_rival = bool(rivals) and path != symbol.path and index.defines(family, symbol.name, path)
         lines = [match.text for match in imports.get(path, ())]
         imported = evidence.import_strength(path, lines, symbol.path) if lines else 0
         tied = path == symbol.path or bool(imported) or path in know_owner
-        if not tied and ((path in rivals and not symbol.owner) or (rivals and symbol.impact == Impact.GONE)):
+        if not tied and ((has_rival and not symbol.owner) or (rivals and symbol.impact == Impact.GONE)):
             continue  # it has its own, or what is gone here is found elsewhere
         if symbol.impact == Impact.GONE and rivals and not symbol.owner and language.scope != "file":
             continue  # it has moved, and its users need no import to follow
@@ -120,9 +127,31 @@ def _users(symbol: Symbol, language: Language, index: Index) -> Iterator[tuple[i
             points += 3
         for mention in mentions:
             if _is_relevant(symbol, mention, path != symbol.path and tied, language):
-                more = _qualifier_points(symbol, mention, language, lines, path in rivals)
+                more = _qualifier_points(symbol, mention, language, lines, has_rival)
                 if more is not None:
                     yield points + more, mention
+
+
+def _candidate_files(symbol: Symbol, family: str, index: Index, rare: bool) -> list[str]:
+    """A common name is in thousands of files. Those are read that have some tie to the symbol, and the nearest."""
+    files = index.files(family, symbol.name)
+    if len(files) <= _MOST_LOOSE_FILES:
+        return list(files)
+    importers = index.imports(family, evidence.module_name(symbol.path))
+    tied = files.keys() & {symbol.path, *importers, *index.files(family, symbol.owner)}
+    if symbol.owner:
+        receivers = index.receivers(family, symbol.name).items()
+        likely = [paths for word, paths in receivers if evidence.resembles(word, symbol.owner)]
+    else:
+        likely = [list(index.imports(family, symbol.name))]
+    groups = [(sorted(tied), _MOST_TIED_FILES), (list(files), _MOST_TIED_FILES if rare else _MOST_LOOSE_FILES)]
+    groups += [(paths, _MOST_LOOSE_FILES) for paths in likely]
+    return sorted({path for paths, most in groups for path in _nearest(paths, symbol.path, most)})
+
+
+def _nearest(paths: Sequence[str], path: str, most: int) -> Sequence[str]:
+    start = max(0, min(bisect_left(paths, path) - most // 2, len(paths) - most))
+    return paths[start : start + most]
 
 
 def _file_points(symbol: Symbol, path: str, imported: int, knows_owner: bool) -> int:
@@ -132,7 +161,7 @@ def _file_points(symbol: Symbol, path: str, imported: int, knows_owner: bool) ->
     return min(points, 3) + 3 * knows_owner if symbol.owner else points
 
 
-def _may_pass_on(symbol: Symbol, path: str, statements: Sequence[str], rivals: Set[str], rare: bool) -> bool:
+def _may_pass_on(symbol: Symbol, path: str, statements: Sequence[str], rivals: Sequence[str], rare: bool) -> bool:
     """Whether imports of the name from another module may lead to the symbol, and not to a namesake or a library."""
     if any(evidence.import_strength(path, statements, rival) for rival in rivals):
         return False
@@ -146,7 +175,7 @@ def _is_relevant(symbol: Symbol, mention: Mention, tied_elsewhere: bool, languag
     if mention.verb == "imports":
         return symbol.impact == Impact.GONE and not symbol.owner
     # That a function or a class is named in passing, as in an annotation, matters only once it is gone.
-    return mention.verb == "calls" or symbol.impact == Impact.GONE or symbol.parameters is None or bool(symbol.owner)
+    return mention.verb == "calls" or symbol.impact == Impact.GONE or symbol.parameters is None
 
 
 def _qualifier_points(

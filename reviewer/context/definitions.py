@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reviewer.change.model import Match, Tree
 from reviewer.context import evidence
-from reviewer.context.index import Index, Key
+from reviewer.context.index import MANY, Index, Key
 from reviewer.context.languages import Language, language_of
 from reviewer.context.names import Use
 from reviewer.context.source import Source, indent
@@ -65,10 +65,16 @@ class Definitions:
         return sorted(best, key=lambda match: (match.text.rstrip().endswith(";"), -match.line))[:_MOST_CANDIDATES]
 
     def _search(self, lookup: Lookup) -> list[Match]:
-        candidates = self._index.declarations(lookup.language.family, lookup.use.name)
+        family, name = lookup.language.family, lookup.use.name
+        paths = self._index.definers(family, name)
+        if common := len(paths) == MANY:  # then only a definition that the file has a tie to can be told
+            words = set().union(*map(evidence.import_words, lookup.imports))
+            tied = {path for word in words for path in self._modules.get((family, word), ())[:MANY]}
+            paths = sorted(self._index.files(family, name).keys() & {lookup.path, *tied})
+        candidates = [match for path in paths for match in self._index.declarations(family, name, path)]
         if not is_test(lookup.path):
             candidates = [match for match in candidates if not is_test(match.path)]
-        rare = _is_few(candidates) and evidence.is_distinctive(lookup.use.name)
+        rare = not common and _is_few(candidates) and evidence.is_distinctive(name)
         scores = [_score(lookup, match, rare) for match in candidates]
         top = max(scores, default=0)
         best = [match for match, score in zip(candidates, scores, strict=True) if score == top > 0]

@@ -10,14 +10,14 @@ from reviewer.context.statements import code_of, qualifier_before
 # Keywords, and what standard libraries offer: a match in the repository is far more often a namesake than the thing.
 COMMON = frozenset(
     """and assert async await case catch class def defer elif else except for foreach func function not pub return
-    sizeof super switch this throw try typeof unless using while with yield self cls None True False NULL Self Some Err
-    abs add all any append apply args bool bytes call cast char clear clone close collect concat contains copy count
-    decode describe dict each encode endswith enumerate equals error exists expect extend filter find first float
-    forEach format from get getattr group hasattr includes index insert int into isinstance items iter join keys last
-    len length list log lower make map match max min new next open pop print printf println push put range read reduce
-    remove replace repr require set setattr size slice sort sorted split startswith str string strip sub sum test then
-    toString trim tuple type unwrap update upper values write zip
-    Add Any Array Boolean Box Callable Close Context Date Dict Error Errorf Exception Get Integer Iterable Iterator JSON
+    sizeof super switch this throw try typeof unless using while with yield self cls None True False NULL Self Some
+    Err abs add all any append apply args bool bytes call cast char clear clone close collect concat contains copy
+    count decode describe dict each encode endswith enumerate equals error exists expect extend filter find first
+    float forEach format from get getattr group hasattr includes index insert int into isEmpty isinstance is_empty
+    items iter join keys last len length list log lower make map match max min new next open pop print printf
+    println push put range read reduce remove replace repr require set setattr size slice sort sorted split
+    startswith str string strip sub sum test then toString trim tuple type unwrap update upper values write zip Add
+    Any Array Boolean Box Callable Close Context Date Dict Error Errorf Exception Get Integer Iterable Iterator JSON
     List Map Math Number Object Option Optional Override Path Promise Record Result Sequence Set Sprintf String Task
     ToString TypeError ValueError Vec""".split()  # noqa: SIM905
 )
@@ -45,5 +45,7 @@ def used_names(lines: Sequence[str], language: Language) -> list[Use]:
             continue
         use = Use(name, qualifier_before(code, found.end() - len(name)))
         (calls if found.lastindex or name.islower() else others)[use] = None
-    declared = set(map(language.declared, lines))
-    return [use for use in calls | others if use.name not in declared]
+    left_out = set(map(language.declared, lines))
+    # Of `Prices.round(x)`, the method says more than its class.
+    left_out.update(use.qualifier for use in calls)
+    return [use for use in calls | others if use.name not in left_out]

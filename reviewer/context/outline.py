@@ -25,6 +25,8 @@ _BINDERS = frozenset(
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "type")
 # Nodes inside which nothing is defined.
 _OPAQUE = frozenset({"comment", "string", "template_string", "import_statement", "import_from_statement"})
+_WHOLE_LINES = 40  # a function this short is shown whole, so what it holds need not be read
+_DEEPEST = 60  # looking at a node's neighbours costs more with each level
 _LAST_WORD = re.compile(r"(\w+)\W*$")
 
 
@@ -67,9 +69,9 @@ def _kinds(language: Language) -> Mapping[str, Kind]:
 
 def _definitions(root: Node, kinds: Mapping[str, Kind], first_line: int) -> Iterator[Definition]:
     # A walk, as compiling a tree-sitter query takes longer than parsing all the files of a usual change.
-    stack = [(node, root, "", False) for node in reversed(root.named_children)]
+    stack = [(node, root, "", False, 0) for node in reversed(root.named_children)]
     while stack:
-        node, parent, owner, local = stack.pop()
+        node, parent, owner, local, depth = stack.pop()
         kind = kinds.get(node.type)
         if kind and _defines(node, parent, kind, local):
             definition = _describe(node, parent, kind, owner, local, first_line)
@@ -79,18 +81,14 @@ def _definitions(root: Node, kinds: Mapping[str, Kind], first_line: int) -> Iter
             if kind == "function" and definition.end - definition.start < _WHOLE_LINES:
                 continue
         stack.extend(
-            (child, node, owner, local)
-            for child in reversed(node.named_children)
+            (child, node, owner, local, depth + 1)
+            for child in (reversed(node.named_children) if depth < _DEEPEST else ())
             if child.type not in _OPAQUE and (not local or child.start_point[0] < child.end_point[0])
         )
 
 
-# A function of up to this many lines is shown whole, so what it holds need not be read.
-_WHOLE_LINES = 40
-
-
 def _defines(node: Node, parent: Node, kind: Kind, local: bool) -> bool:
-    if not node.is_named or (kind == "value" and local):
+    if kind == "value" and local:
         return False
     if node.type.endswith("_specifier"):  # `struct point` also stands wherever the type is used
         return node.child_by_field_name("body") is not None

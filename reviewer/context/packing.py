@@ -65,7 +65,7 @@ class Packer:
         ]
         if sum(min(len(source.lines[number - 1]), WIDEST_LINE) for number in fresh) > limit:
             return False
-        why = offer.why if view[-1][1] >= offer.end else f"{offer.why}, first lines"
+        why = offer.why if view[-1][1] >= offer.end else f"{offer.why}, in part"
         added = [_Block(*run, (why,)) for span in view for run in _unseen(source, span, shown)] if fresh else []
         if not added:
             return True

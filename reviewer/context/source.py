@@ -13,8 +13,9 @@ LARGEST_PARSE = 500_000
 # What looks like the start of a top-level definition: a word in the first column after an empty line.
 _TOP_LEVEL = re.compile(r"\n\r?\n(?=[A-Za-z_@/#])")
 _IMPORTS = re.compile(
-    r"\n[ \t]*+((?:(?:from \S+ )?import|(?:pub\S* )?use|using|#\s*include|require\w*|const(?=[^;=()]*= require))\b"
-    r"(?:[^\n({]*+(?:\([^()]*+\)|\{[^;]{0,4000}?\}))?.*)"
+    r"\n[ \t]*+((?:(?:from \S+ )?import|(?:pub\S* )?use|using|#\s*include|require\w*"
+    r"|const(?= (?:\w++|\{[^{}]*+\}) = require))\b"
+    r"(?:[^\n({]*+(?:\([^()]*+\)|\{(?:[^;{}]++|\{[^;{}]*+\})*+\}))?.*)"
 )
 
 Outlines = dict[tuple[str, int, int], Outline]

@@ -61,7 +61,7 @@ def test_a_huge_definition_gives_way_to_its_first_lines_and_says_so(repo):
 
     (excerpt,) = Scene(repo, before, {"a.py": before["a.py"] + "compute(1, 2)\n"}).excerpts()
 
-    assert (excerpt.why, excerpt.start, len(excerpt.lines)) == ("defines compute, first lines", 1, 7)
+    assert (excerpt.why, excerpt.start, len(excerpt.lines)) == ("defines compute, in part", 1, 7)
 
 
 def test_a_definition_is_the_imported_one_and_never_a_namesake_of_a_librarys(repo):

@@ -37,12 +37,11 @@ def test_under_pressure_a_broken_caller_beats_enclosing_code_and_that_beats_defi
     before = {"shop/store.py": text, "web/page.py": user("get(2)"), "shop/keys.py": f"def tidy(key):\n{steps(3)}"}
     scene = Scene(repo, before, {"shop/store.py": text.replace("(key)", "(key, d)").replace("n key", "n tidy(key)")})
 
-    def reasons(max_bytes):
-        return [excerpt.why.split()[0] for excerpt in scene.excerpts(max_bytes)]
+    caller, enclosing, definition = scene.excerpts()
 
-    assert reasons(110) == ["calls"]
-    assert reasons(450) == ["calls", "encloses"]
-    assert reasons(16_000) == ["calls", "encloses", "defines"]
+    assert [excerpt.why.split()[0] for excerpt in (caller, enclosing, definition)] == ["calls", "encloses", "defines"]
+    assert scene.excerpts(len(caller.text)) == (caller,)
+    assert scene.excerpts(len(caller.text + enclosing.text)) == (caller, enclosing)
 
 
 @pytest.mark.parametrize(
@@ -118,3 +117,13 @@ def test_a_changed_body_brings_a_few_callers_and_a_new_function_none(repo):
     excerpts = Scene(repo, {"shop/store.py": OLD, **users}, after).excerpts()
 
     assert [excerpt.why for excerpt in excerpts] == ["calls get in show"] * 2
+
+
+def test_a_far_caller_of_a_common_method_is_known_by_the_name_of_its_variable(repo):
+    text = "class Order:\n    def save(self):\n        pass\n"
+    namesakes = {f"shop/n{n}.py": "def save(image):\n    image.save()\n" for n in range(60)}
+    before = {"shop/order.py": text, "z/far.py": "def pay(order):\n    order.save()\n", **namesakes}
+
+    excerpts = Scene(repo, before, {"shop/order.py": text.replace("self", "self, user")}).excerpts()
+
+    assert [excerpt.path for excerpt in excerpts] == ["z/far.py"]
