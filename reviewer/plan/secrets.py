@@ -1,6 +1,6 @@
 """Finding secrets in text.
 
-A secret is one unbroken token, never a span of lines or anything with a bracket in it, so that replacing it cannot
+A secret is a single token or value, never a span of lines or a call, so that replacing it cannot
 hide code. Every pattern starts with a literal, which `re` searches for many times faster than a class or a choice.
 """
 
@@ -152,7 +152,7 @@ def _env_values(text: str) -> Iterator[Secret]:
         value = match.lastindex or 0
         if _ENV_SECRET_NAME.search(match[1]):
             yield Secret(*match.span(value), "secret")
-        elif not _ENV_SETTING.fullmatch(match[value]):
+        elif " " not in match[value] and not _ENV_SETTING.fullmatch(match[value]):  # with spaces, it may be a command
             yield Secret(*match.span(value), "env-value")
 
 

@@ -117,6 +117,7 @@ def test_env_files_keep_their_names_flags_and_commands():
         f"GH={TOKEN}": "GH=[REDACTED:github-token]",
     }
     lines |= {line: line for line in ("DEBUG=true", "PORT=8080", "TOKEN=", "A=$(curl x)", 'A="x $(curl x)"', "A=${B}")}
+    lines |= {line: line for line in ('NODE_OPTIONS="--require ./hook.js"', "A=1 curl x")}
     hunk = Hunk(1, 1, signed("+", lines))
     assert redacted_lines("api/.env.production", hunk) == list(lines.values())
     assert redacted_lines("settings.txt", hunk, old_path=".env") == list(lines.values())
