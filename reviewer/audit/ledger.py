@@ -1,6 +1,6 @@
 """The ledger: writing records to a store, and what they grant."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
@@ -41,7 +41,7 @@ class Ledger:
     """Reads its store once, at the first question. Raises LedgerError for one that is damaged or too new."""
 
     def __init__(self, store: Store, secrets: Collection[str] = ()) -> None:
-        self.store = store
+        self._store = store
         self._redactor = Redactor(secrets)
         self._chain: Chain | None = None
 
@@ -52,7 +52,7 @@ class Ledger:
     @property
     def records(self) -> tuple[Record, ...]:
         if self._chain is None:
-            self._chain = decode(self.store.read(), self.store.name)
+            self._chain = decode(self._store.read(), self._store.name)
         return self._chain.records
 
     def of(self, pr: int | None) -> tuple[Record, ...]:
@@ -60,12 +60,7 @@ class Ledger:
 
     def bypass(self, pr: int | None, commit: str | None, now: datetime | None = None) -> Record | None:
         """The one in force."""
-        record = self._unrevoked().get((pr, commit))
-        return record if record and _is_in_force(record, now or current_time()) else None
-
-    def expired(self, now: datetime | None = None) -> tuple[Record, ...]:
-        """The bypasses that have run out, and were neither revoked nor followed by another for the same commit."""
-        return tuple(record for record in self._unrevoked().values() if not _is_in_force(record, now or current_time()))
+        return next((each for each in in_force(self.of(pr), now or current_time()) if each.commit == commit), None)
 
     def dismissals(
         self, pr: int | None, *, scope: str | None = None, commit: str | None = None
@@ -113,36 +108,37 @@ class Ledger:
 
         def change(data: bytes | None) -> bytes | None:
             nonlocal chain, offered
-            chain = decode(data, self.store.name)
+            chain = decode(data, self._store.name)
             if any(other.trigger == record.trigger for other in chain.records):
                 return None
             chain, offered = chain.with_record(record), True
             return chain.encode()
 
         self.refresh()
-        self.store.update(change)
+        self._store.update(change)
         self._chain = chain
         stored = next(other for other in chain.records if other.trigger == record.trigger)
         return Written(stored, offered and stored == record)
-
-    def _unrevoked(self) -> dict[tuple[int | None, str | None], Record]:
-        """Each commit's last bypass. A revocation ends all of its pull request's, since an old head can come back."""
-        latest: dict[int | None, dict[str | None, Record]] = {}
-        for record in self.records:
-            bypasses = latest.setdefault(record.pr, {})
-            if record.kind == "bypass":
-                bypasses[record.commit] = record
-            elif record.kind == "revocation" and record.pr is not None:
-                bypasses.clear()
-            elif record.kind == "revocation":
-                bypasses.pop(record.commit, None)
-        return {(pr, commit): record for pr, bypasses in latest.items() for commit, record in bypasses.items()}
 
     def _clean(self, text: str) -> str:
         """The ledger is for ever, so a secret could never be taken out of it again."""
         return self._redactor.text(text.encode(errors="replace").decode())
 
 
-def _is_in_force(bypass: Record, now: datetime) -> bool:
+def in_force(records: Iterable[Record], now: datetime) -> list[Record]:
+    """Each commit's last bypass, unless it has run out or was revoked."""
+    latest: dict[int | None, dict[str | None, Record]] = {}
+    for record in records:
+        bypasses = latest.setdefault(record.pr, {})
+        if record.kind == "bypass":
+            bypasses[record.commit] = record
+        elif record.kind == "revocation" and record.pr is not None:
+            bypasses.clear()  # whatever the commit, since an old head can come back
+        elif record.kind == "revocation":
+            bypasses.pop(record.commit, None)
+    return [bypass for bypasses in latest.values() for bypass in bypasses.values() if _is_current(bypass, now)]
+
+
+def _is_current(bypass: Record, now: datetime) -> bool:
     """Never for longer than the lifetime, whatever the record says."""
     return bypass.until is not None and now < bypass.until and -CLOCK_SKEW <= now - bypass.at < BYPASS_LIFETIME

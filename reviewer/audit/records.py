@@ -109,6 +109,8 @@ class Record(_Stored):
             raise ValueError("a bypass needs a commit and an expiry")
         if self.kind == "dismissal" and not self.finding_id:
             raise ValueError("a dismissal needs a finding_id")
+        if self.at.utcoffset() or (self.until and self.until.utcoffset()):
+            raise ValueError("times must be in UTC")
         return self
 
     @property
@@ -122,4 +124,4 @@ def new_trigger() -> str:
 
 
 def _timestamp(moment: datetime) -> str:
-    return (moment.astimezone(UTC) if moment.utcoffset() else moment).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

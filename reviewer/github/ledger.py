@@ -37,7 +37,7 @@ class BranchStore:
                 raise
             if "No commit found" in str(error):
                 return None
-        if (tip := self._tip()) is None:
+        if (tip := self.tip()) is None:
             return None
         try:
             return self._content(tip)  # another writer may have created the branch just now
@@ -75,7 +75,7 @@ class BranchStore:
     def _content(self, ref: str) -> bytes:
         return self._client.raw(f"contents/{FILE_NAME}", ref=ref, needs=_READ)
 
-    def _tip(self) -> str | None:
+    def tip(self) -> str | None:
         try:
             return str(self._client.get(f"git/ref/heads/{BRANCH}", needs=_READ)["object"]["sha"])
         except GitHubError as error:

@@ -23,6 +23,7 @@ class LedgerBranch:
         self._github = github
         self.activity = []
         for route in (
+            ("GET", r"", None, lambda _: {"full_name": github.repository}),
             ("GET", r"contents/(.+)", "contents: read", self._get_content),
             ("PUT", r"contents/([^/]+)", "contents: write", self._put_content),
             ("GET", r"git/ref/(.+)", "contents: read", self._get_ref),
