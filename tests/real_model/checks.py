@@ -74,7 +74,9 @@ def reviewer_command(change, url, *arguments, key=KEY, **settings):
     local = {"name": "local", "provider": COMPATIBLE, "model": "smollm2", "base_url": f"{url}/v1"}
     local |= {"api_key_env": "LOCAL_KEY", "context_tokens": WINDOW, "price": {"input": 0, "output": 0}}
     config = change.path.parent / "config.yaml"
-    config.write_text(json.dumps({"reviewers": [local | {"timeout_seconds": 1200} | settings]}))
+    config.write_text(
+        json.dumps({"reviewers": [local | {"timeout_seconds": 3600} | settings], "budget": {"max_minutes": 120}})
+    )
     command = [sys.executable, "-m", "reviewer", *arguments, "--config", config]
     run = subprocess.run(command, cwd=change.path, env=os.environ | {"LOCAL_KEY": key}, capture_output=True, text=True)
     print(run.stderr, run.stdout)
@@ -155,7 +157,7 @@ def test_whatever_the_model_writes_is_accounted_for(change, url):
     (reviewer,) = report["reviewers"]
     if reviewer["status"] != "ok":
         assert report["outcome"] != "pass"
-        assert reviewer["reason"]
+        assert "cut off" in reviewer["reason"] or "unreadable" in reviewer["reason"]  # the model's doing, not ours
         return
     assert [file["status"] for file in report["files"]] == ["reviewed"]
     assert (report["outcome"] == "blocked") == any(finding["blocking"] for finding in report["findings"])
