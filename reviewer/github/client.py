@@ -30,12 +30,16 @@ class GitHubError(InputError):
         """The token lacks a permission, so trying again is useless."""
         return self.status == 403 and not self.rate_limited
 
+    @property
+    def is_outage(self) -> bool:
+        return self.status is None or self.status >= 500 or self.rate_limited
+
 
 class Client:
     """Paths are relative to the repository: `client.get("pulls/7")`.
 
-    Rate limits are waited out until `deadline`, a `time.monotonic()` value. `needs` is the line under a workflow's
-    `permissions:` that a request takes, and is named if GitHub denies it.
+    Rate limits are waited out until the deadline. `needs` is the line under a workflow's `permissions:` that a
+    request takes, and is named if GitHub denies it.
     """
 
     def __init__(
@@ -55,7 +59,7 @@ class Client:
         self.api_url = api_url.rstrip("/")
         self.graphql_url = graphql_url or self.api_url.removesuffix("/v3") + "/graphql"
         self.server_url = server_url.rstrip("/")
-        self.deadline = time.monotonic() + PATIENCE_SECONDS
+        self._deadline = time.monotonic() + PATIENCE_SECONDS
         self._cutoff = float("inf")
         self._sleep = sleep
         self._session = requests.Session()
@@ -80,8 +84,12 @@ class Client:
     def web_url(self) -> str:
         return f"{self.server_url}/{self.repository}"
 
+    def wait_at_most(self, seconds: float) -> None:
+        """Sets the deadline for rate limits and retries."""
+        self._deadline = time.monotonic() + seconds
+
     def finish_within(self, seconds: float) -> None:
-        """From now on nothing waits, and no request outlasts `seconds`."""
+        """For a cancelled run: nothing outlasts `seconds`, whatever the deadline."""
         self._cutoff = min(self._cutoff, time.monotonic() + seconds)
 
     def get(self, path: str, *, needs: str = "", **params: str | int) -> Any:
@@ -166,7 +174,7 @@ class Client:
                 else:
                     error = _refusal(what, response.status_code, _message(response), needs)
                     wait = next(retries, None) if response.status_code >= 500 else None
-            if wait is None or time.monotonic() + wait > min(self.deadline, self._cutoff):
+            if wait is None or time.monotonic() + wait > min(self._deadline, self._cutoff):
                 raise error
             self._sleep(wait)
 

@@ -42,6 +42,7 @@ class FakeGitHub(Server):
         self.reviews = []
         self.threads = []
         self.events = []
+        self.pushes = []
         self.closing_issues = {}  # by pull request
         self._ids = itertools.count(1001)
         for route in (
@@ -73,6 +74,7 @@ class FakeGitHub(Server):
         elif branch != "main":
             self.repo.git("checkout", "-q", "-b", branch, start)
         sha = self.repo.commit(files, f"change {next(self._ids)}")
+        self.pushes.append({"ref": f"refs/heads/{branch}", "after": sha, "timestamp": now()})
         for pull in self.pulls.values():
             if pull["head"]["ref"] == branch:
                 self.move_head(pull["number"], sha)
@@ -123,6 +125,10 @@ class FakeGitHub(Server):
     def _list_pulls(self, request):
         state = request.query.get("state", "open")
         return self.page(request, [pull for pull in self.pulls.values() if state in ("all", pull["state"])])
+
+    def list_pushes(self, request):
+        """For the `activity` route, which the ledger's fake has too."""
+        return self.page(request, [push for push in self.pushes[::-1] if push["ref"] == request.query["ref"]])
 
     def _compare(self, _, base, head):
         try:

@@ -58,6 +58,7 @@ class Server:
         self.repository = repository
         self.git_directory = git_directory
         self.requests = []  # to the API; git's are not counted
+        self.errors = []
         self.lock = threading.RLock()
         self._routes, self._hooks, self._tokens = [], [], {}
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
@@ -75,6 +76,8 @@ class Server:
     def __exit__(self, *_):
         self._http.shutdown()
         self._http.server_close()
+        if self.errors:  # to the client, a broken handler or hook looks like an outage
+            raise self.errors[0]
 
     def token(self, permissions, login=ACTIONS_BOT):
         """A new token with a workflow's permissions, such as `{"contents": "read"}`."""
@@ -175,6 +178,9 @@ class _Handler(BaseHTTPRequestHandler):
             response = self.server.fake.answer(self.command, self.path, self.headers, data)
         except Refusal as refusal:
             response = refusal.response
+        except Exception as error:
+            self.server.fake.errors.append(error)
+            raise
         body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
         try:
             self.send_response(response.status)

@@ -1,0 +1,55 @@
+"""Commits from GitHub in a temporary bare repository: no checkout, no history, no file of the pull request on disk."""
+
+import base64
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from reviewer.change.git import Git, GitError
+from reviewer.errors import InputError
+from reviewer.github.client import Client
+
+
+class Remote:
+    def __init__(self, client: Client, directory: Path) -> None:
+        self._url = f"{client.web_url}.git"
+        settings = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "120", "gc.auto": "0", "maintenance.auto": "false"}
+        if client.token:
+            credentials = base64.b64encode(f"x-access-token:{client.token}".encode()).decode()
+            settings[f"http.{client.server_url}/.extraHeader"] = f"Authorization: Basic {credentials}"
+        # In the environment, since any process can read another's arguments.
+        environ = {"GIT_DIR": str(directory), "GIT_CONFIG_COUNT": str(len(settings))}
+        for index, (key, value) in enumerate(settings.items()):
+            environ |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        self.git = Git(directory, environ)
+        self.git.run("init", "--quiet", "--bare", "--template=")
+
+    def tip(self, branch: str) -> str:
+        """The branch's commit now. The one that GitHub gives with a pull request can be weeks old."""
+        ref = f"refs/heads/{branch}"
+        for line in self._ask("ls-remote", "--heads", self._url, ref).split("\n"):
+            commit, _, name = line.partition("\t")
+            if name == ref:
+                return commit
+        raise InputError(f"The branch {branch} does not exist. Give the pull request another base.")
+
+    def fetch(self, *commits: str) -> None:
+        self._ask("fetch", "--quiet", "--depth=1", "--no-tags", self._url, *dict.fromkeys(commits))
+
+    def fetch_history(self, ref: str) -> None:
+        self._ask("fetch", "--quiet", "--no-tags", self._url, f"{ref}:{ref}")
+
+    def _ask(self, *args: str) -> str:
+        try:
+            return self.git.text(*args)
+        except GitError as error:
+            if any(sign in str(error) for sign in ("error: 403", "not found", "could not read Username")):
+                raise GitError(f"The token needs `contents: read` to fetch the code. {error}") from None
+        return self.git.text(*args)  # a dropped connection is common enough to try twice
+
+
+@contextmanager
+def open_remote(client: Client) -> Iterator[Remote]:
+    with tempfile.TemporaryDirectory(prefix="reviewer-", ignore_cleanup_errors=True) as directory:
+        yield Remote(client, Path(directory))

@@ -1,0 +1,108 @@
+"""Inline comments: one thread for each finding, opened once and resolved when the finding is gone."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reviewer.change.model import FileChange
+from reviewer.consensus.findings import Finding
+from reviewer.github.anchors import Anchor, find_anchor
+from reviewer.github.client import Client, GitHubError
+from reviewer.github.comments import PERMISSION
+from reviewer.github.pull import PullRequest
+from reviewer.report.escape import code_block
+from reviewer.report.markdown import render_finding
+from reviewer.report.model import Report
+
+DISMISS_COMMAND = "/review dismiss {id} REASON"
+_MARKER = re.compile(r"<!-- consensus-review:finding (\S+) -->")
+_THREADS = """
+query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        nodes { id isResolved comments(first: 1) { nodes { body viewerDidAuthor } } }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
+  }
+}
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    id: str
+    finding: str
+    resolved: bool
+
+
+def worth_a_comment(report: Report, files: Sequence[FileChange], limit: int) -> list[tuple[Finding, Anchor]]:
+    """The worst `limit` that can be anchored. Those already posted count, so a rerun does not post the next lot."""
+    quiet = report.score is None or report.score.tier == "informational"
+    by_path = {file.path: file for file in files}
+    chosen: list[tuple[Finding, Anchor]] = []
+    for finding in report.standing:
+        wanted = finding.blocking or (finding.priority <= "P2" and not quiet)
+        file = by_path.get(finding.path or "")
+        if wanted and file and len(chosen) < limit and (anchor := find_anchor(finding, file)):
+            chosen.append((finding, anchor))
+    return chosen
+
+
+def list_threads(client: Client, number: int) -> list[Thread]:
+    """Those that we opened."""
+    owner, name = client.repository.split("/")
+    threads, after = [], None
+    while True:
+        data = client.graphql(_THREADS, needs=PERMISSION, owner=owner, name=name, number=number, after=after)
+        page = data["repository"]["pullRequest"]["reviewThreads"]
+        for node in page["nodes"]:
+            for comment in node["comments"]["nodes"]:
+                if comment["viewerDidAuthor"] and (marker := _MARKER.match(comment["body"])):
+                    threads.append(Thread(node["id"], marker[1], node["isResolved"]))
+        if not page["pageInfo"]["hasNextPage"]:
+            return threads
+        after = page["pageInfo"]["endCursor"]
+
+
+def open_threads(client: Client, pull: PullRequest, findings: Sequence[tuple[Finding, Anchor]]) -> list[Finding]:
+    """Posts one review, and returns the findings whose comments GitHub refused."""
+    if not findings:
+        return []
+    body = {
+        "commit_id": pull.head,
+        "event": "COMMENT",
+        "body": f"Consensus Review of {pull.head[:7]}.",
+        "comments": [_comment(finding, anchor) for finding, anchor in findings],
+    }
+    try:
+        client.request("POST", f"pulls/{pull.number}/reviews", body, needs=PERMISSION)
+    except GitHubError as error:
+        if error.status != 422:
+            raise
+        if len(findings) == 1:
+            return [findings[0][0]]
+        # GitHub's diff can differ from ours, and it does not say which anchor it refused.
+        half = len(findings) // 2
+        return open_threads(client, pull, findings[:half]) + open_threads(client, pull, findings[half:])
+    return []
+
+
+def resolve_threads(client: Client, threads: Sequence[Thread], findings: Collection[str]) -> None:
+    due = [thread.id for thread in threads if thread.finding in findings and not thread.resolved]
+    if ids := {f"t{index}": name for index, name in enumerate(due)}:
+        parameters = ", ".join(f"${alias}: ID!" for alias in ids)
+        fields = " ".join(f"{a}: resolveReviewThread(input: {{threadId: ${a}}}) {{ clientMutationId }}" for a in ids)
+        client.graphql(f"mutation Resolve({parameters}) {{ {fields} }}", needs="contents: write", **ids)
+
+
+def _comment(finding: Finding, anchor: Anchor) -> dict[str, Any]:
+    parts = [
+        f"<!-- consensus-review:finding {finding.id} -->",
+        render_finding(finding, dismiss_command=DISMISS_COMMAND),
+    ]
+    if anchor.suggestion:
+        parts.append(code_block(anchor.suggestion, "suggestion"))
+    return {**anchor.as_json(), "body": "\n\n".join(parts)}
