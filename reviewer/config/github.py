@@ -1,17 +1,19 @@
 """Settings that only the Action reads."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from reviewer.config.section import Section
+
+Name = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@"))]  # as people write a login
 
 
 class Comments(Section):
     inline: bool = True
     """Post findings as review comments on their lines."""
     max_inline: int = Field(default=10, ge=1, le=50)
-    """The most review comments that one run posts."""
+    """How many of the standing findings, worst first, get a review comment."""
     summary: bool = True
     """Keep one summary comment, which also holds the memory between pushes."""
 
@@ -19,7 +21,7 @@ class Comments(Section):
 class Overrides(Section):
     role: Literal["write", "maintain", "admin"] = "write"
     """The least access that may bypass the check or dismiss a finding."""
-    people: tuple[str, ...] = ()
+    people: tuple[Name, ...] = ()
     """If not empty, only these logins may, and they still need the role."""
     allow_author: bool = True
     """Whether the pull request's own author may."""
@@ -30,7 +32,7 @@ class GitHub(Section):
     overrides: Overrides = Overrides()
     drafts: Literal["review", "wait"] = "review"
     """With `wait`, a draft stays pending until it is marked ready."""
-    escalate_to: tuple[str, ...] = ()
+    escalate_to: tuple[Name, ...] = ()
     """Logins and `org/team` names to ask for a review when a block is critical."""
     spec_from_issue: bool = False
     """Use the issue that the pull request closes as the spec."""

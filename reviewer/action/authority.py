@@ -1,0 +1,60 @@
+"""Who may give a command."""
+
+from collections.abc import Sequence
+
+from reviewer.action.run import Run
+from reviewer.change.trees import GitTree
+from reviewer.config.github import Overrides
+from reviewer.config.load import find_config
+from reviewer.config.settings import Config
+from reviewer.errors import InputError
+from reviewer.github.fetch import open_remote
+from reviewer.github.people import roles_of
+from reviewer.github.pull import PullRequest
+
+
+class Refused(InputError):
+    """A command was not carried out."""
+
+
+def require_write_access(run: Run) -> Sequence[str]:
+    """The roles of whoever started this attempt."""
+    if not (roles := roles_of(run.client, run.event.actor)):
+        raise Refused("Only people with write access can give `/review` commands.")
+    return roles
+
+
+def require_authority(run: Run, pull: PullRequest) -> Config | None:
+    """Returns the base branch's config, or None if it is not valid.
+
+    The default branch's rules apply too. Otherwise an override could be had against a branch with laxer rules, and
+    be taken along to another base.
+    """
+    roles = require_write_access(run)
+    configs = {branch: _config_of(run, branch) for branch in {pull.base, pull.default_branch}}
+    for branch, config in sorted(configs.items()):
+        if config:
+            _obey(config.github.overrides, run.event.actor.lower(), roles, pull)
+        elif "admin" not in roles:
+            raise Refused(f"The config on {branch} is invalid or unreadable, so only an admin may do this.")
+    return configs[pull.base]
+
+
+def _obey(rules: Overrides, actor: str, roles: Sequence[str], pull: PullRequest) -> None:
+    if rules.role not in roles:
+        raise Refused(f"This takes {rules.role} access.")
+    if rules.people and actor not in {login.lower() for login in rules.people}:
+        raise Refused("Only the people named in `github.overrides.people` may do this.")
+    if not rules.allow_author and actor == pull.author.lower():
+        raise Refused("The author of a pull request may not do this. Ask someone else.")
+
+
+def _config_of(run: Run, branch: str) -> Config | None:
+    try:
+        with open_remote(run.client) as remote:
+            tip = remote.tip(branch)
+            remote.fetch(tip)
+            return find_config(GitTree(remote.git, tip), run.inputs.text("config") or None)[0]
+    except InputError as error:
+        run.warn(str(error))
+        return None

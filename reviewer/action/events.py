@@ -1,0 +1,127 @@
+"""From the event that started the workflow to what is to be done."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from reviewer.action.inputs import Inputs
+from reviewer.errors import InputError
+from reviewer.github.pull import PullRequest
+
+# The workflow sorts comments into jobs by their first characters, so this is no more lenient than `startsWith`.
+_COMMAND = re.compile(r"/review(?: (\S+))?(?!\S)(.*)", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    name: str
+    payload: Mapping[str, Any]
+    actor: str  # of this attempt: whoever pressed the re-run button, if anyone did
+    run_id: str
+    is_rerun: bool
+
+    @classmethod
+    def from_environ(cls, environ: Mapping[str, str]) -> "Event":
+        try:
+            name, payload = environ["GITHUB_EVENT_NAME"], json.loads(Path(environ["GITHUB_EVENT_PATH"]).read_bytes())
+        except (KeyError, OSError, ValueError):
+            raise InputError("There is no GitHub Actions event here. Outside a workflow, use `reviewer run`.") from None
+        first_actor = (payload.get("comment") or {}).get("user", {}).get("login") or environ.get("GITHUB_ACTOR", "")
+        actor = environ.get("GITHUB_TRIGGERING_ACTOR") or first_actor
+        is_rerun = environ.get("GITHUB_RUN_ATTEMPT", "1") != "1"
+        return cls(name=name, payload=payload, actor=actor, run_id=environ.get("GITHUB_RUN_ID", ""), is_rerun=is_rerun)
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    number: int
+    as_pushed: PullRequest | None = None  # as the event has it; None when a person asked for the review
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    number: int
+    verb: Literal["bypass", "revoke", "dismiss"]
+    reason: str
+    finding: str = ""
+    commented_at: str | None = None  # None for a dispatch
+
+
+@dataclass(frozen=True, slots=True)
+class Misspelt:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    """Only the title or the description has changed."""
+
+    pull: PullRequest
+
+
+@dataclass(frozen=True, slots=True)
+class Queued:
+    commit: str
+    ref: str
+
+
+@dataclass(frozen=True, slots=True)
+class Expire:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Ignore:
+    why: str
+
+
+Task = Review | Override | Misspelt | Edited | Queued | Expire | Ignore
+
+
+def task_for(event: Event, inputs: Inputs) -> Task:
+    payload = event.payload
+    if event.name in ("pull_request", "pull_request_target"):
+        return _for_pull_request(payload)
+    if event.name == "issue_comment":
+        return _for_comment(payload)
+    if event.name == "merge_group":
+        return Queued(payload["merge_group"]["head_sha"], payload["merge_group"]["head_ref"])
+    if event.name == "schedule":
+        return Expire()
+    number = inputs.pull_number()
+    if number is None:
+        raise InputError(f"A {event.name} event names no pull request to review. Set the input pr_number.")
+    if event.name == "workflow_dispatch" and inputs.is_given("bypass_reason"):
+        return Override(number, "bypass", inputs.text("bypass_reason"))
+    return Review(number)
+
+
+def _for_pull_request(payload: Mapping[str, Any]) -> Task:
+    pull = PullRequest.from_json(payload["pull_request"])
+    if payload.get("action") == "closed":
+        return Ignore("The pull request is closed.")
+    if payload.get("action") == "edited" and "base" not in (payload.get("changes") or {}):
+        return Edited(pull)
+    return Review(pull.number, pull)
+
+
+def _for_comment(payload: Mapping[str, Any]) -> Task:
+    comment, number = payload["comment"], payload["issue"]["number"]
+    command = _COMMAND.match(comment["body"] or "")
+    # Anyone with write access can edit another person's comment, so an edit is never a command.
+    is_new = payload.get("action") == "created" and comment["user"].get("type") != "Bot"
+    if not (command and is_new and "pull_request" in payload["issue"]):
+        return Ignore("This is not a person's new `/review` comment on a pull request.")
+    verb, rest, at = (command[1] or "").lower(), command[2].strip(), comment["created_at"]
+    match verb:
+        case "" if not command[2].partition("\n")[0].strip():
+            return Review(number)
+        case "bypass" | "revoke":
+            return Override(number, verb, rest, commented_at=at)
+        case "dismiss":
+            finding, reason = [*rest.split(maxsplit=1), "", ""][:2]
+            return Override(number, verb, reason, finding.strip("`:,").lower(), at)
+    return Misspelt()

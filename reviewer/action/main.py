@@ -1,0 +1,80 @@
+"""The Action's front door: reads the environment once, does what the event asks, and gives the exit code."""
+
+from collections.abc import Mapping
+
+from reviewer.action import events
+from reviewer.action.authority import Refused, require_write_access
+from reviewer.action.failures import Cancelled, cancellable, explain
+from reviewer.action.inheriting import end_expired_bypasses, pass_on_to_queue, repeat_verdict
+from reviewer.action.inputs import Inputs
+from reviewer.action.overriding import override
+from reviewer.action.remarks import reply
+from reviewer.action.reviewing import review_pull_request
+from reviewer.action.run import Run
+from reviewer.action.runner import Runner
+from reviewer.audit.ledger import Ledger
+from reviewer.errors import Exit, InputError
+from reviewer.github.client import Client
+from reviewer.github.ledger import BranchStore
+from reviewer.providers.keys import secret_values
+
+USAGE = (
+    "The commands are `/review`, `/review dismiss ID REASON`, `/review bypass REASON` and `/review revoke`, "
+    "each at the very start of a comment."
+)
+
+
+def main(environ: Mapping[str, str]) -> int:
+    inputs = Inputs(environ)
+    environ = inputs.with_keys()
+    token = inputs.text("github_token") or environ.get("GITHUB_TOKEN", "")
+    secrets = secret_values((), environ) | ({token} - {""})
+    runner = Runner(environ, secrets)
+    with cancellable():
+        try:
+            event = events.Event.from_environ(environ)
+            if not token:
+                raise InputError("The input github_token is empty. Leave it out to use the workflow's own token.")
+            client = Client.from_environ(environ.get("GITHUB_REPOSITORY", ""), environ, token)
+            ledger = Ledger(BranchStore(client), secrets)
+            return _carry_out(Run(event, inputs, environ, client, ledger, runner))
+        except (Exception, Cancelled) as error:  # noqa: BLE001 - the boundary
+            why, code = explain(error, runner)
+            runner.annotate("error", why)
+            return code
+
+
+def _carry_out(run: Run) -> Exit:
+    task = events.task_for(run.event, run.inputs)
+    try:
+        return _dispatch(run, task)
+    except InputError as error:
+        # The job of a comment is shown nowhere on the pull request, so its author would never know.
+        if run.event.name == "issue_comment" and not run.event.is_rerun:
+            reply(run, run.event.payload["issue"]["number"], str(error))
+        raise
+    finally:
+        for warning in run.take_warnings():
+            run.runner.annotate("warning", warning)
+
+
+def _dispatch(run: Run, task: events.Task) -> Exit:
+    match task:
+        case events.Review():
+            if run.event.name == "issue_comment":
+                require_write_access(run)
+            return review_pull_request(run, task)
+        case events.Override():
+            reply(run, task.number, override(run, task))
+        case events.Queued():
+            return pass_on_to_queue(run, task)
+        case events.Edited():
+            return repeat_verdict(run, task.pull)
+        case events.Expire():
+            return end_expired_bypasses(run)
+        case events.Misspelt():
+            require_write_access(run)
+            raise Refused(USAGE)
+        case events.Ignore():
+            run.runner.note(f"Nothing to do. {task.why}")
+    return Exit.OK

@@ -1,0 +1,131 @@
+"""One review of a pull request, from `pending` to the report."""
+
+from dataclasses import replace
+
+from reviewer.action.check import Check
+from reviewer.action.events import Review
+from reviewer.action.failures import SECONDS_AFTER_SIGNAL, Cancelled, explain
+from reviewer.action.memory import Memory
+from reviewer.action.publishing import Reviewed, publish
+from reviewer.action.run import Run
+from reviewer.action.settings import read_config, read_spec
+from reviewer.action.verdict import with_gaps
+from reviewer.audit.effects import unreviewed, with_bypass
+from reviewer.change.model import Snapshot
+from reviewer.config.settings import Config
+from reviewer.consensus.decision import Gap
+from reviewer.errors import Exit
+from reviewer.github.client import GitHubError
+from reviewer.github.pull import PullRequest, get_pull, open_snapshot
+from reviewer.github.statuses import Status
+from reviewer.panel.cache import ReplyCache
+from reviewer.panel.panel import Panel
+from reviewer.plan.redaction import Redactor
+from reviewer.report.model import Report
+from reviewer.review import Job, review
+
+DEPENDABOT = "dependabot[bot]"
+HOW_TO_START = (
+    "This run gets no keys, so only static checks ran: a maintainer starts the review by commenting `/review`."
+)
+WAITING = "Waiting until the draft is ready for review"
+
+
+def review_pull_request(run: Run, task: Review) -> Exit:
+    # The event's own copy serves to report a failure, should the pull request prove unreadable.
+    check = Check(run, task.as_pushed or get_pull(run.client, task.number))
+    try:
+        if task.as_pushed:
+            check = Check(run, _as_it_is_now(run, task.as_pushed))
+        if not check.pull.is_open:
+            run.runner.annotate("error", f"#{task.number} is closed. Reopen it to have it reviewed.")
+            return Exit.BAD_INPUT
+        report, code = _review(run, task, check)
+    except (Exception, Cancelled) as error:  # noqa: BLE001 - whatever it was, the status must say so
+        report, code = _give_up(run, check, error)
+    if check.denial and not _is_restricted(task, check.pull):
+        run.warn(f"The status could not be set. {check.denial}")
+    warnings = tuple(dict.fromkeys((*report.warnings, *run.take_warnings())))
+    run.runner.show(replace(report, warnings=warnings), run.client.web_url)
+    return code
+
+
+def _as_it_is_now(run: Run, pushed: PullRequest) -> PullRequest:
+    """An old run's re-run button reviews today's head. Just after a push, though, the API can be the one behind."""
+    pull = get_pull(run.client, pushed.number)
+    is_behind = not run.event.is_rerun and pull.head == run.event.payload.get("before")
+    return replace(pull, head=pushed.head) if is_behind else pull
+
+
+def _review(run: Run, task: Review, check: Check) -> tuple[Report, Exit]:
+    pull = check.pull
+    check.begin("Reviewing")
+    with open_snapshot(run.client, pull) as snapshot:
+        config, config_path = read_config(run, snapshot)
+        run.client.wait_at_most(config.budget.max_minutes * 60)
+        if pull.is_draft and task.as_pushed and config.github.drafts == "wait":
+            return _wait(check)
+        return publish(run, check, _ask_the_panel(run, task, check, snapshot, config, config_path))
+
+
+def _ask_the_panel(run: Run, task: Review, check: Check, snapshot: Snapshot, config: Config, path: str) -> Reviewed:
+    memory = Memory(run, check, enabled=config.github.comments.summary)
+    memory.load()
+    folder = run.inputs.text("cache_dir") and run.runner.folder(run.inputs.text("cache_dir"))
+    fresh = run.inputs.flag("fresh")
+    panel = Panel(
+        config, run.environ, cache=ReplyCache(folder, run.environ, fresh) if folder else None, progress=run.runner
+    )
+    is_restricted = _is_restricted(task, check.pull) and (not panel.reviewers or check.denial is not None)
+
+    # As the review sees them, for the digests to agree.
+    remembers = memory.state is not None and bool(memory.state.others or memory.state.overflow)
+    digests = {Redactor(panel.secrets).file(file).digest() for file in snapshot.change.files} if remembers else set()
+    job = Job(
+        snapshot=snapshot,
+        config=config,
+        config_path=path,
+        spec=read_spec(run, snapshot, config, check.pull.number),
+        earlier=memory.earlier(digests),
+        same_commit=memory.is_of_this_commit,
+        dismissals=check.waivers.dismissals,
+    )
+    run.runner.note(f"Reviewing {snapshot.change.label} at {check.pull.head[:7]} with {panel.destinations()}.")
+    try:
+        report = panel.run(review(job, panel))
+    finally:
+        if folder:
+            run.runner.hand_over(folder)
+    if is_restricted and not panel.reviewers and report.gate.gaps:
+        report = with_gaps(report, Gap(HOW_TO_START))  # the usual advice, to set a key, is of no use here
+    elif is_restricted and check.denial:
+        run.warn("This run may not set the status. A maintainer can, by commenting `/review`.")
+    return Reviewed(report, config, snapshot.change.files, digests, memory, panel.interrupted, is_restricted)
+
+
+def _is_restricted(task: Review, pull: PullRequest) -> bool:
+    """Whether GitHub may have withheld secrets and write access from this run."""
+    return task.as_pushed is not None and (pull.is_fork or pull.author == DEPENDABOT)
+
+
+def _wait(check: Check) -> tuple[Report, Exit]:
+    check.publish(lambda: check.history.status("pending", WAITING))
+    report = with_bypass(unreviewed(f"{WAITING}.", check.pull.head), check.waivers.bypass)
+    # The pending status holds the merge, so the job need not fail. Without a status, the job is all there is.
+    return report, report.exit_code if check.denial else Exit.OK
+
+
+def _give_up(run: Run, check: Check, error: BaseException) -> tuple[Report, Exit]:
+    if isinstance(error, Cancelled):
+        run.client.finish_within(SECONDS_AFTER_SIGNAL)
+    why, code = explain(error, run.runner)
+
+    def decide() -> Status:
+        return check.history.reaffirmed() if check.overtaken else check.history.status("failed", f"Not reviewed: {why}")
+
+    try:
+        check.publish(decide, blindly=True)
+    except GitHubError as failure:
+        run.warn(f"The status could not be set. {failure}")
+    report = with_bypass(unreviewed(why, check.pull.head), check.waivers.bypass)
+    return report, Exit.OK if report.green else code
