@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from reviewer import __version__
+from reviewer.cli.ledger_arguments import add_ledger, add_ledger_commands
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -14,6 +15,9 @@ EXIT_CODES = "exit codes: 0 pass or bypassed, 1 blocked, 2 bad usage, config or 
 
 
 def build_parser() -> argparse.ArgumentParser:
+    from reviewer.cli.eval_arguments import add_eval  # it builds on this module
+    from reviewer.cli.pipeline_arguments import add_pipeline_commands
+
     parser = argparse.ArgumentParser(
         prog="reviewer",
         description="Several models review a change independently, and a rule that you can check decides.",
@@ -27,6 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_source(run)
     add_settings(run)
     add_spending(run)
+    add_ledger(run)
     add_output(run, "terminal", "markdown", "json", "sarif")
 
     plan = add_command(
@@ -34,11 +39,15 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add_source(plan)
     add_settings(plan)
+    add_spending(plan)
     plan.add_argument("--prompts", type=Path, metavar="DIR", help="write what would be sent into this folder")
     add_output(plan, "terminal", "json")
 
+    add_ledger_commands(commands)
     add_command(commands, "init", "Write a workflow and a config into this repository.")
     add_config(add_command(commands, "doctor", "Check the config, the keys and the model ids."))
+    add_pipeline_commands(commands)
+    add_eval(commands)
     return parser
 
 

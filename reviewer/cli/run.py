@@ -3,33 +3,59 @@
 import argparse
 from collections.abc import Mapping
 
+from reviewer.audit.effects import unreviewed
+from reviewer.change.model import Snapshot
 from reviewer.cli import console
-from reviewer.cli.inputs import announce, build_panel, open_job
+from reviewer.cli.inputs import announce, build_panel, open_snapshot, read_config, read_spec
+from reviewer.cli.overrides import Overrides
+from reviewer.errors import InputError
 from reviewer.report.model import Report
-from reviewer.review import review
+from reviewer.review import Job, review
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     console.check_writable(args.output)
-    with open_job(args, environ) as job, console.progress() as progress:
-        panel = build_panel(args, job.config, environ, progress)
-        announce(job.snapshot.change, panel)
-        report = panel.run(review(job, panel))
-    show(report, args, environ)
+    spec = read_spec(args.spec)
+    with open_snapshot(args, environ) as snapshot:
+        overrides = Overrides(args, environ, snapshot.change)
+        report = _review(args, environ, snapshot, spec, overrides)
+    show(report, args, environ, overrides.dismiss_command)
     return report.exit_code
 
 
-def show(report: Report, args: argparse.Namespace, environ: Mapping[str, str]) -> None:
+def _review(
+    args: argparse.Namespace, environ: Mapping[str, str], snapshot: Snapshot, spec: str | None, overrides: Overrides
+) -> Report:
+    try:
+        config, config_path = read_config(args, snapshot.trusted)
+    except InputError as error:
+        report = overrides.apply(unreviewed(f"The config cannot be used: {error}", snapshot.change.head))
+        if not report.bypass:
+            raise
+        return report
+    job = Job(snapshot=snapshot, config=config, config_path=config_path, spec=spec, dismissals=overrides.dismissals())
+    with console.progress() as progress:
+        panel = build_panel(args, config, environ, progress)
+        announce(snapshot.change, panel)
+        report = panel.run(review(job, panel))
+    overrides.remember(report, config.gate)
+    return overrides.apply(report, interrupted=panel.interrupted)
+
+
+def show(
+    report: Report, args: argparse.Namespace, environ: Mapping[str, str], dismiss_command: str | None = None
+) -> None:
     from reviewer.report.headline import status_line
 
     if args.format == "terminal":
         from reviewer.report.terminal import render_terminal
 
-        text = render_terminal(report, colour=console.wants_colour(args.output, environ), width=console.width())
+        colour = console.wants_colour(args.output, environ)
+        text = render_terminal(report, colour=colour, width=console.width(), dismiss_command=dismiss_command)
     elif args.format == "markdown":
         from reviewer.report.markdown import render_markdown
 
-        text = render_markdown(report)
+        text = render_markdown(report, dismiss_command=dismiss_command)
     elif args.format == "json":
         from reviewer.report.json_report import render_json
 

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from reviewer.config.github import GitHub
 from reviewer.config.patterns import check_pattern
+from reviewer.config.pipeline import Pipeline
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.section import Section, SettingError
 from reviewer.terms import LENSES
@@ -68,6 +69,7 @@ class Config(Section):
     false_positives: tuple[Note, ...] = ()
     """Things that look like bugs in this project and are not."""
     github: GitHub = GitHub()
+    pipeline: Pipeline = Pipeline()
 
     def with_max_cost(self, dollars: float | None) -> Self:
         if dollars is None:

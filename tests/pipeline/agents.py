@@ -1,0 +1,78 @@
+"""Scripted agents and a panel that really reads the code, behind the fake vendors."""
+
+import shlex
+import sys
+
+from tests.fakes.scripted import UNSURE, reply, said
+
+BUGGY = "def mean(values):\n    return sum(values) / len(values)\n"
+GUARD = "    if not values:\n        return 0\n    return sum"
+FIXED = BUGGY.replace("    return sum", GUARD)
+TEST = "from stats import mean\n\nassert mean([]) == 0, 'mean of nothing'\nassert mean([1, 3]) == 2\n"
+VERIFY = f"{shlex.quote(sys.executable)} test_stats.py"
+BUG = said(
+    path="stats.py",
+    line=2,
+    priority="P0",
+    severity=9,
+    title="Division by zero for an empty list",
+    description="mean([]) divides by len(values), which is zero, and raises ZeroDivisionError.",
+    quote="return sum(values) / len(values)",
+)
+
+
+def act(tool, path="", find="", text="", line=None):
+    return {"tool": tool, "path": path, "line": line, "find": find, "text": text}
+
+
+def step(*actions, notes=""):
+    return {"notes": notes, "actions": list(actions), "done": False, "summary": "", "answers": []}
+
+
+def done(*actions, fixed=True, why="An empty list now gives 0.", summary="Guarded the division."):
+    """Answers for every finding in the report, which the agent must have open."""
+
+    def answer(call):
+        ids = [part.partition(")")[0] for part in call.user.split(" (id ")[1:]]
+        answers = [{"id": name, "why": why, "fixed": fixed} for name in ids]
+        return step(*actions) | {"done": True, "summary": summary, "answers": answers}
+
+    return answer
+
+
+READ = step(act("read", ".task/review.md"), act("read", "stats.py"))
+MEND = act("edit", "stats.py", "    return sum", GUARD)
+
+
+def finds_the_bug(call):
+    return reply(BUG) if "/ len(values)" in call.user and "if not values" not in call.user else reply()
+
+
+def role(call):
+    return call.kind if call.kind != "other" else "fixer" if "Your role: fixer" in call.system else "writer"
+
+
+class Models:
+    """Agents take their steps in turn, and repeat the last. A step may be a function of the call."""
+
+    def __init__(self, vendors):
+        self.vendors, self.environ = vendors, vendors.environ_for("openai")
+        self.fixer, self.writer = [READ, done(MEND)], []
+        self.panel, self.ruling = finds_the_bug, UNSURE
+        vendors.respond = self._respond
+
+    def calls(self, *roles):
+        return [call for call in self.vendors.calls if role(call) in roles]
+
+    def _respond(self, call):
+        if call.kind != "other":
+            return self.panel(call) if call.kind == "review" else self.ruling
+        steps = getattr(self, role(call))
+        answer = steps.pop(0) if len(steps) > 1 else steps[0]
+        return answer(call) if callable(answer) else answer
+
+
+def state(repo):
+    """Every file's content, git's own included."""
+    files = (path for path in repo.path.rglob("*") if path.is_file())
+    return {str(path.relative_to(repo.path)): path.read_bytes() for path in files}
