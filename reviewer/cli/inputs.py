@@ -93,15 +93,18 @@ def read_bytes(path: Path, flag: str) -> bytes:
 def build_panel(
     args: argparse.Namespace, config: Config, environ: Mapping[str, str], progress: Progress | None = None
 ) -> Panel:
+    return Panel(config, environ, cache=open_cache(args, config, environ), progress=progress)
+
+
+def open_cache(args: argparse.Namespace, config: Config, environ: Mapping[str, str]) -> ReplyCache:
     home = Path(environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "consensus-review"  # noqa: PTH111
     secret = None if all(map(needs_key, config.reviewers)) else _own_secret(home / "secret")
-    cache = ReplyCache(args.cache_dir or home / "replies", environ, args.fresh, fallback_secret=secret)
-    return Panel(config, environ, cache=cache, progress=progress)
+    return ReplyCache(args.cache_dir or home / "replies", environ, args.fresh, fallback_secret=secret)
 
 
 def announce(change: Change, panel: Panel) -> None:
     base = f" (base {change.base[:12]})" if change.base else ""
-    say(f"Reviewing {change.label}{base}: {count(len(change.files), 'file')}. Sent to: {panel.destinations()}.")
+    say(f"Reviewing {change.label}{base}: {count(len(change.files), 'file')}. The code goes to {panel.destinations()}.")
 
 
 def _own_secret(path: Path) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reviewer.cli import console
-from reviewer.cli.inputs import open_job
+from reviewer.cli.inputs import open_cache, open_job
 from reviewer.config.reviewers import Reviewer
 from reviewer.errors import Exit, InputError
 from reviewer.panel.budget import typical_tokens
@@ -29,6 +29,7 @@ class Estimate:
     reviewer: str
     model: str
     calls: int = 0
+    cache_hits: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = 0.0
@@ -46,9 +47,13 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         reviewers = seat(job.config, environ) or candidates(job.config)
         plan = make_plan(job.snapshot, job.config, job.spec, reviewers, secret_values(reviewers, environ))
         estimates = {reviewer.name: Estimate(reviewer.name, reviewer.model) for reviewer in reviewers}
+        cache = open_cache(args, job.config, environ)
         for number, reviewer, prompt in _prompts(plan, reviewers):
-            tokens = typical_tokens(reviewer, prompt)
-            estimates[reviewer.name].add(tokens, cost(reviewer, tokens))
+            if cache.get(reviewer, prompt) is None:
+                tokens = typical_tokens(reviewer, prompt)
+                estimates[reviewer.name].add(tokens, cost(reviewer, tokens))
+            else:
+                estimates[reviewer.name].cache_hits += 1
             if args.prompts:
                 _write(args.prompts, f"chunk-{number:03}-{reviewer.name}.txt", prompt)
     render = _as_json if args.format == "json" else _as_text
@@ -108,9 +113,10 @@ def _as_text(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
     if skipped:
         lines += ["", "Skipped", *(f"  {file.path}: {file.reason}" for file in skipped)]
     total, most = _total(estimates), job.config.budget.max_cost_usd
-    lines += ["", f"Estimated cost: {dollars(total)} of a budget of ${most:g}, before the validator and any cache"]
+    lines += ["", f"Estimated cost: {dollars(total)} of a budget of ${most:g}, before the validator"]
     lines += (
         f"  {e.reviewer} ({e.model}): {count(e.calls, 'call')}, {e.input_tokens:,} tokens in, {dollars(e.cost_usd)}"
+        + (f", {e.cache_hits:,} cached" if e.cache_hits else "")
         for e in estimates
     )
     if unpriced := [estimate.reviewer for estimate in estimates if estimate.cost_usd is None]:

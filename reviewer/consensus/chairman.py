@@ -70,7 +70,9 @@ def _findings(hearing: Hearing, places: Places) -> tuple[Finding, ...]:
 
     failed = {(failure.reviewer, failure.chunk) for failure in hearing.failures}
     findings = []
-    for sources in group(claims):
+    for same in group(claims):
+        # The richest leads, but a finding that counts must not take its place from a claim that does not.
+        sources = tuple(sorted(same, key=lambda claim: claim not in counted))
         lead, agreeing = sources[0], {source.reviewer for source in sources}
         silent = sorted(seat.name for seat in hearing.seats if seat.name not in agreeing)
         absent = [name for name in silent if all((name, source.chunk) in failed for source in sources)]

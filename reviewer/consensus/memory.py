@@ -32,7 +32,8 @@ class _Digests:
         if finding.path is None or finding.path in self._files or finding.file_digest is None:
             return finding
         path = next((name for name in sorted(self._files) if self.of(name) == finding.file_digest), finding.path)
-        return replace(finding, path=path, sources=tuple(replace(source, path=path) for source in finding.sources))
+        sources = (replace(source, path=path) if source.path == finding.path else source for source in finding.sources)
+        return replace(finding, path=path, sources=tuple(sources))
 
 
 def recall(

@@ -108,6 +108,8 @@ def _evidence(finding: Finding, suggestion: str | None) -> str:
 
 def _source(source: Claim, finding: Finding) -> str:
     rating = f"{source.priority}, severity {source.severity:g}, confidence {source.confidence:g}"
+    if source.path and source.path != finding.path:
+        rating += f", at {code(f'{source.path}:{source.line}' if source.line else source.path)}"
     words = source.description if source.description != finding.description else "As above."
     fix = source.remediation if source.remediation != finding.remediation else ""
     return _labelled(f"{line(source.reviewer)} ({rating})", f"{words}\nFix: {fix}" if fix else words)

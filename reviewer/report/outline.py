@@ -55,11 +55,14 @@ def nobody_answered(report: Report) -> bool:
 def reasons(report: Report) -> list[str]:
     """The gate's reason, then its other rules and its notes. Where several rules block, each names its findings."""
     gate = report.gate
+    blocks, named = [], set[str]()
+    for block in gate.blocks:
+        if not block.findings or not named.issuperset(block.findings):  # one rule per finding is enough to read
+            blocks.append(block)
+            named.update(block.findings)
     rules = {
-        block.text: f"{block.text} ({some(block.findings, 5)})"
-        if len(gate.blocks) > 1 and block.findings
-        else block.text
-        for block in gate.blocks
+        block.text: f"{block.text} ({some(block.findings, 5)})" if len(blocks) > 1 and block.findings else block.text
+        for block in blocks
     }
     return [*({gate.reason: gate.reason} | rules).values(), *gate.notes]
 

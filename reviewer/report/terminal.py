@@ -150,7 +150,7 @@ def _totals(page: _Page, report: Report) -> None:
     page.write(wording.funnel(report), DIM)
     if cost := wording.cost(report.usage):
         page.write(cost, DIM)
-        for spend in report.usage.reviewers:
+        for spend in report.usage.reviewers if report.usage.calls else ():
             cached = f" ({spend.tokens.cached:,} cached)" if spend.tokens.cached else ""
             tokens = f"{spend.tokens.input:,} tokens in{cached}, {spend.tokens.output:,} out"
             page.write(f"{spend.reviewer}: {wording.dollars(spend.cost_usd)}, {tokens}", DIM, indent="    ", first="  ")

@@ -21,6 +21,8 @@ def test_plan_needs_no_key_and_writes_exactly_what_a_review_sends(command, repo,
 
     command("run", environ=vendors.environ_for("anthropic"))
     [call] = vendors.calls
+    again = command("plan", "--format", "json", environ=vendors.environ).json["estimate"]
+    assert [(e["calls"], e["cache_hits"]) for e in again["reviewers"]] == [(0, 1), (1, 0), (1, 0)]
     blocks = [("system", block["text"]) for block in call.body["system"]] + [("user", call.user)]
     written = (tmp_path / "prompts/chunk-001-claude.txt").read_text()
     assert written == "".join(f"----- {role} -----\n{text}\n" for role, text in blocks)

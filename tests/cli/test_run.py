@@ -196,3 +196,9 @@ def test_a_signal_ends_the_run_with_a_report(branch, vendors, number):
         running.kill()
     assert (running.returncode, json.loads(out)["reviewers"][0]["reason"]) == (3, "interrupted")
     assert "Traceback" not in err
+
+
+def test_an_empty_patch_passes_and_says_that_it_was_empty(command):
+    result = command("run", "--diff", "-")
+    assert result.code == 0
+    assert "The change is empty" in result.out

@@ -67,7 +67,8 @@ def test_a_file_that_nobody_was_shown_is_outside_the_change():
 def test_preexisting_is_outside_only_if_all_say_so_and_the_line_is_unchanged():
     old = claim(path="shop/cart.py", quote="return items", preexisting=True)
     assert chaired(old)[0].status == "outside_change"
-    assert chaired(old, replace(old, reviewer="gpt", preexisting=False))[0].status == "standing"
+    [finding] = chaired(replace(old, impact="It is richer."), replace(old, reviewer="gpt", preexisting=False))
+    assert (finding.status, finding.sources[0].reviewer) == ("standing", "gpt")
     assert chaired(replace(old, quote="items.append(item)"))[0].status == "standing"
 
 
