@@ -131,7 +131,7 @@ class Agent:
         """How many of its actions were refused."""
         situation = hash((step.actions, frozenset(self._workspace.edits.items())))
         self._seen[situation] += 1
-        if self._seen[situation] == MAX_REPEATS and not step.done:
+        if self._seen[situation] >= MAX_REPEATS + step.done:  # one that may be the last gets its chance
             raise _Stopped(f"it went in circles, repeating: {clip(', '.join(map(_name, step.actions)), 200)}")
         self._desk.notes, self._desk.results = step.notes or self._desk.notes, []
         before = len(self._refusals)

@@ -45,7 +45,9 @@ def render_result(result: Result, style: Style, title: str = "Fix report") -> st
 
 def render_proposal(result: Result, max_bytes: int) -> str:
     """For a job summary: the fix report and the patch, within a size."""
-    parts = [*_top(result, MARKDOWN, "Proposed fix"), *_rounds(result, MARKDOWN)]
+    heading, *top = _top(result, MARKDOWN, "Proposed fix")
+    caveat = "_This is about the code as it would be with the patch. The verdict above stands._"
+    parts = [heading, caveat, *top, *_rounds(result, MARKDOWN)]
     kept = 0
     room = max_bytes // 2
     while kept < len(parts) and (room := room - size(parts[kept]) - 2) > 0:

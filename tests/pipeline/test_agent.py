@@ -12,6 +12,7 @@ from tests.pipeline.agents import MEND, READ, act, done, state, step
         ([step(MEND), step(act("read", "stats.py"))], "went in circles"),
         ([step(MEND), step(act("write", "a.py", text="1")), step(act("delete", "a.py"))], "went in circles"),
         ([step(MEND), done(act("edit", "stats.py", "no such text", "x"))], "that text is not in the file"),
+        ([done(act("write", "a.py", text="1"), act("delete", "none.py"))], "went in circles"),
         ([step(MEND), done(act("write", "../outside.py", text="x"))], "outside its copy"),
         ([step(MEND), "I would rather chat."], "the reply is not JSON"),
         ([step(MEND), Fail("refused")], "refused"),

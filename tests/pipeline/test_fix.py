@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.fakes.github import FakeGitHub
 from tests.fakes.scripted import reply
 from tests.fakes.vendors import Fail
 from tests.pipeline.agents import BUG, BUGGY, FIXED, MEND, READ, TEST, VERIFY, act, done, finds_the_bug, state, step
@@ -146,6 +147,17 @@ def test_another_commit_can_be_fixed_but_not_applied_here(start, fix, repo, tmp_
     repo.git("switch", "-q", "feature")
     repo.git("apply", str(tmp_path / "a.patch"))
     assert (repo.path / "stats.py").read_text() == FIXED
+
+
+def test_a_pull_request_is_fixed_without_a_checkout(fix, tmp_path):
+    with FakeGitHub(tmp_path / "origin") as github:
+        github.commit("main", {"README.md": ""})
+        github.commit("feature", {"stats.py": BUGGY}, start="main")
+        github.open_pull("feature")
+        token = github.token({"contents": "read", "pull-requests": "read"})
+        environ = {"GITHUB_SERVER_URL": github.url, "GITHUB_API_URL": github.api_url, "GITHUB_TOKEN": token}
+        result = fix("--pr", f"{github.repository}#1", "--verify", "grep -q 'if not' stats.py", environ=environ)
+    assert (result.code, result.json["verification"]["passed"]) == (0, True)
 
 
 def test_an_interrupt_gives_a_report_and_no_change(start, fix, models, repo):
