@@ -26,6 +26,7 @@ def is_import(line: str) -> bool:
     return _IMPORT.match(line) is not None
 
 
+@lru_cache(maxsize=8192)
 def module_parts(path: str) -> tuple[str, ...]:
     """The path as an import spells it."""
     *directories, name = path.split("/")
@@ -48,6 +49,7 @@ def _module_paths(statement: str) -> tuple[list[str], ...]:
     return tuple(_SEPARATOR.split(found) for found in _MODULE_PATH.findall(statement))
 
 
+@lru_cache(maxsize=8192)
 def import_words(statement: str) -> frozenset[str]:
     return frozenset(chain.from_iterable(_module_paths(statement)))
 

@@ -25,6 +25,7 @@ _BINDERS = frozenset(
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "type")
 # Nodes inside which nothing is defined.
 _OPAQUE = frozenset({"comment", "string", "template_string", "import_statement", "import_from_statement"})
+_OPAQUE |= {"decorator", "dictionary", "list", "tuple"}
 _WHOLE_LINES = 40  # a function this short is shown whole, so what it holds need not be read
 _DEEPEST = 60  # looking at a node's neighbours costs more with each level
 _LAST_WORD = re.compile(r"(\w+)\W*$")

@@ -59,11 +59,11 @@ class Packer:
         source = offer.source
         shown = self._shown.get(source.path, frozenset())
         before = self._files.get(source.path, {})
-        taken = self._taken.setdefault(source.path, set(shown))
-        fresh = [
-            n for first, last in view for n in range(max(first, 1), min(last, len(source.lines)) + 1) if n not in taken
-        ]
-        if sum(min(len(source.lines[number - 1]), WIDEST_LINE) for number in fresh) > limit:
+        if source.path not in self._taken:
+            self._taken[source.path] = set(shown)
+        taken, lines = self._taken[source.path], source.lines
+        fresh = [n for first, last in view for n in range(max(first, 1), min(last, len(lines)) + 1) if n not in taken]
+        if sum([min(len(lines[number - 1]), WIDEST_LINE) for number in fresh]) > limit:
             return False
         why = offer.why if view[-1][1] >= offer.end else f"{offer.why}, in part"
         added = [_Block(*run, (why,)) for span in view for run in _unseen(source, span, shown)] if fresh else []

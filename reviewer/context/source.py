@@ -60,11 +60,16 @@ class Source:
         if self.language is None or self.language.grammar is None or not 0 < line <= len(self.lines):
             return []
         # Parsing is most of the cost, so only the top-level block is read, unless that turns out to be a wrong cut.
-        index = bisect_right(self._block_starts, line)
-        outline = self._outline(self._block_starts[index - 1], self._block_starts[index] - 1)
+        block = self.block(line)
+        outline = self._outline(block[0], block[-1])
         if not outline.clean and len(self.text) <= LARGEST_PARSE:
             outline = self._outline(1, len(self.lines))
         return [found for found in outline.definitions if found.start <= line <= found.end]
+
+    def block(self, line: int) -> range:
+        """The lines of what looks like the top-level definition that holds the line, with the empty ones below."""
+        index = min(bisect_right(self._block_starts, max(line, 1)), len(self._block_starts) - 1)
+        return range(self._block_starts[index - 1], self._block_starts[index])
 
     @cached_property
     def _block_starts(self) -> list[int]:

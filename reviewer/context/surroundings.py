@@ -22,6 +22,7 @@ from reviewer.plan.model import Chunk, Excerpt
 from reviewer.plan.secrets import is_secret_file
 
 T = TypeVar("T")
+_Places = list[tuple[str, Place]]
 
 # Bytes for one excerpt before it gives way to a barer view.
 CALLER_BYTES = 900
@@ -40,7 +41,7 @@ class _Wants(NamedTuple):
     """What a chunk calls for, as far as that is known before the repository is searched."""
 
     shown: Mapping[str, Set[int]]
-    places: list[tuple[str, Place]]
+    places: _Places
     signatures: list[Symbol]
     bodies: list[Symbol]
     lookups: list[Lookup]
@@ -82,10 +83,10 @@ class Surroundings:
         packer.pack(self._caller_offers(c for c in further if not c.in_test), CALLER_BYTES, total=max_bytes // 4)
         # With many edits each gets less, so that the first few cannot take it all.
         share = min(max(3 * packer.room // (len(in_code) or 1), DEFINITION_BYTES), ENCLOSING_BYTES)
-        packer.pack(self._enclosing_offers(in_code), share)
-        packer.pack(self._enclosing_offers(elsewhere), DEFINITION_BYTES, total=max_bytes // 4)
+        packer.pack(self._enclosing_offers(in_code, wants.shown), share)
+        packer.pack(self._enclosing_offers(elsewhere, wants.shown), DEFINITION_BYTES, total=max_bytes // 4)
         packer.pack(self._definition_offers(wants.lookups), DEFINITION_BYTES)
-        packer.pack(self._small_type_offers(in_code), DEFINITION_BYTES)
+        packer.pack(self._small_type_offers(in_code, wants.shown), DEFINITION_BYTES)
         packer.pack(self._caller_offers(further), CALLER_BYTES)
         others = self._callers(wants.bodies, wants.shown)
         packer.pack(self._caller_offers(c for c in others if not (c.in_test and c.turn)), CALLER_BYTES)
@@ -172,16 +173,21 @@ class Surroundings:
             if source := self._source(caller.path):
                 yield views.caller_offer(source, caller.line, caller.why)
 
-    def _enclosing_offers(self, places: Iterable[tuple[str, Place]]) -> Iterator[Offer]:
+    def _partly_shown(self, places: _Places, shown: Mapping[str, Set[int]]) -> Iterator[tuple[Source, Place]]:
+        """A definition that the diff shows whole need not even be parsed."""
         for path, place in places:
             source = self._changed_source(path)
-            if source and (choices := views.enclosing_views(source, place.line, around := place.around(source))):
+            if source and not views.is_shown_whole(source, place.line, shown[path]):
+                yield source, place
+
+    def _enclosing_offers(self, places: _Places, shown: Mapping[str, Set[int]]) -> Iterator[Offer]:
+        for source, place in self._partly_shown(places, shown):
+            if choices := views.enclosing_views(source, place.line, around := place.around(source)):
                 yield Offer(source, "encloses the change" if around else "near the change", choices)
 
-    def _small_type_offers(self, places: Iterable[tuple[str, Place]]) -> Iterator[Offer]:
-        for path, place in places:
-            source = self._changed_source(path)
-            if source and (choices := views.small_type_views(place.around(source))):
+    def _small_type_offers(self, places: _Places, shown: Mapping[str, Set[int]]) -> Iterator[Offer]:
+        for source, place in self._partly_shown(places, shown):
+            if choices := views.small_type_views(place.around(source)):
                 yield Offer(source, "encloses the change", choices)
 
     def _definition_offers(self, lookups: Iterable[Lookup]) -> Iterator[Offer]:

@@ -14,6 +14,7 @@ from reviewer.context.statements import arguments, code_of, occurrences
 
 _CONSTRUCTORS = ("__init__", "__new__", "initialize", "constructor")
 _LONGEST_SIGNATURE = 40
+_TEST = "test_"  # nothing calls a test by its name
 _TYPE_KEYWORD = re.compile(r"\b(?:class|struct|interface|enum|trait|module|record|impl)\b")
 _RECEIVER = re.compile(r"func \([^)\[]*\b(\w+)[)\[]|[^(]*\b(\w+)::\w+\(")
 _FIELD = re.compile(
@@ -25,6 +26,7 @@ _FIELD = re.compile(
 )
 _BARE_METHOD = re.compile(r"\s++\w+(?:<.*>)?\(\{?$")  # in JavaScript, the start of a method or of a call
 _WORD = re.compile(r"\w+|\*")
+_TOKEN = re.compile(r"\w+|[^\s,]")
 
 
 class Impact(IntEnum):
@@ -63,7 +65,7 @@ def changed_signatures(edits: Edits, language: Language, source: Source | None) 
 def changed_body(edits: Edits, place: Place, source: Source) -> Symbol | None:
     """The definition that holds the place, unless the change brings it in."""
     found = _innermost(place.around(source))
-    if found is None or (_is_added(found.line, edits.runs) and found.name not in _old_words(edits.runs)):
+    if found is None or (_is_added(found.line, edits.runs) and not _has_word(_removed_text(edits.runs), found.name)):
         return None
     symbol = _symbol(Impact.BODY, source.path, found.name, found.owner, () if found.kind == "function" else None)
     return symbol if _is_searchable(symbol) else None
@@ -72,7 +74,7 @@ def changed_body(edits: Edits, place: Place, source: Source) -> Symbol | None:
 def _by_declaration(edits: Edits, language: Language, source: Source | None) -> Iterator[Symbol]:
     """The declarations among the removed lines that do not come back; without a parser, also those that differ."""
     removed = [(run, text, name) for run in edits.runs for text in run.removed if (name := language.declared(text))]
-    if not removed:
+    if all(name.startswith(_TEST) for _, _, name in removed):
         return
     added = {name: text for run in edits.runs for text in run.added if (name := language.declared(text))}
     holder: tuple[int, str] | None = None  # the last removed type, which may hold the lines that follow
@@ -105,7 +107,7 @@ def _fields_gone(runs: Sequence[Run], source: Source) -> Iterator[Symbol]:
         for text in run.removed:
             field = _FIELD.match(text) if len(text) <= LONGEST_LINE else None
             name = field[field.lastindex or 0] if field else ""
-            if name and next(occurrences(source.text, name), None) is None and "private " not in text:
+            if name and not _has_word(source.text, name) and "private " not in text:
                 around = place_of_removal(run, text, source).around(source)
                 if around and around[-1].kind == "type":
                     yield Symbol(Impact.GONE, source.path, name, around[-1].name)
@@ -114,15 +116,21 @@ def _fields_gone(runs: Sequence[Run], source: Source) -> Iterator[Symbol]:
 def _by_outline(runs: Sequence[Run], language: Language, source: Source) -> Iterator[Symbol]:
     """The definitions that were there before with another signature. Text narrows down what must be parsed."""
     numbers = []
-    old_words = _old_words(runs)
+    removed = _removed_text(runs)
     for run in runs:
-        if run.removed:
-            numbers += [n for n, text in enumerate(run.added, run.start) if language.declared(text) in old_words]
-        first = (run.added or run.removed)[0]
-        numbers += _open_signature(run.start, first, language, source)
+        names = enumerate(map(language.declared, run.added) if run.removed else (), run.start)
+        declaring = [n for n, name in names if name and not name.startswith(_TEST) and _has_word(removed, name)]
+        declaring += _open_signature(run.start, (run.added or run.removed)[0], language, source)
+        if declaring and not _only_reformats(run, language):
+            numbers += declaring
     for found in dict.fromkeys(_innermost(source.around(number)) for number in numbers):
         if found and found.kind != "value" and (symbol := _compare(found, runs, language, source)):
             yield symbol
+
+
+def _only_reformats(run: Run, language: Language) -> bool:
+    before, after = (_TOKEN.findall(code_of("\n".join(lines), language)) for lines in (run.removed, run.added))
+    return before == after
 
 
 def _open_signature(start: int, text: str, language: Language, source: Source) -> list[int]:
@@ -135,7 +143,9 @@ def _open_signature(start: int, text: str, language: Language, source: Source) -
         if indent(above) < depth:
             if above.count("(") + above.count("[") <= above.count(")") + above.count("]"):
                 break
-            if language.declared(above) or (language.family == "javascript" and _BARE_METHOD.match(above)):
+            if name := language.declared(above):
+                return [] if name.startswith(_TEST) else [number]
+            if language.family == "javascript" and _BARE_METHOD.match(above):
                 return [number]
             depth = indent(above)
     return []
@@ -178,8 +188,12 @@ def _is_added(number: int, runs: Sequence[Run]) -> bool:
     return any(run.start <= number < run.start + len(run.added) for run in runs)
 
 
-def _old_words(runs: Sequence[Run]) -> set[str]:
-    return set(_WORD.findall("\n".join(text for run in runs for text in run.removed)))
+def _removed_text(runs: Sequence[Run]) -> str:
+    return "\n".join([text for run in runs for text in run.removed])
+
+
+def _has_word(text: str, word: str) -> bool:
+    return next(occurrences(text, word), None) is not None
 
 
 def _symbol(impact: Impact, path: str, name: str, owner: str, parameters: Sequence[str] | None = None) -> Symbol:
@@ -189,4 +203,4 @@ def _symbol(impact: Impact, path: str, name: str, owner: str, parameters: Sequen
 
 
 def _is_searchable(symbol: Symbol) -> bool:
-    return symbol.name.isascii() and len(symbol.name) > 1 and not symbol.name.startswith(("__", "test_"))
+    return symbol.name.isascii() and len(symbol.name) > 1 and not symbol.name.startswith(("__", _TEST))

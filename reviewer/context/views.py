@@ -1,7 +1,7 @@
 """Which lines show a place well, from the fullest choice to the barest."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from reviewer.context.evidence import is_import
 from reviewer.context.outline import Definition
@@ -37,6 +37,15 @@ def enclosing_views(source: Source, line: int, around: Sequence[Definition]) -> 
     whole = [[*heads[: functions.index(found)], (found.start, found.end)] for found in fitting]
     window = (max(functions[0].start, line - WINDOW), min(functions[0].end, line + WINDOW))
     return [*whole, [*heads, window], heads]
+
+
+def is_shown_whole(source: Source, line: int, shown: Set[int]) -> bool:
+    """Whether the line is in a top-level definition of which nothing is left to show."""
+    block = source.block(line) if source.language and source.language.grammar else range(0)
+    if not block or any(number not in shown and source.line(number) for number in block):
+        return False
+    first = source.line(block[0])
+    return first.startswith("@") or bool(source.language and source.language.declared(first))
 
 
 def place_views(source: Source, line: int | None) -> Views:

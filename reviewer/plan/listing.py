@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Hunk, Line
 from reviewer.plan.model import Piece, printable
@@ -52,7 +53,12 @@ def _header(file: FileChange, *more: str) -> str:
 
 
 def _hunk_text(hunk: Hunk, deleted: bool) -> str:
-    return _heading(hunk) + "".join([_line_text(line, deleted) for line in hunk.lines()])
+    # Every line of a change passes here, and making a `Line` of each would take three times as long.
+    raws = hunk.body.split("\n")
+    if deleted:
+        return _heading(hunk) + "".join([f"{number} {raw}\n" for number, raw in enumerate(raws, hunk.old_start)])
+    numbers = count(hunk.new_start)
+    return _heading(hunk) + "".join([f" {raw}\n" if raw[0] == "-" else f"{next(numbers)} {raw}\n" for raw in raws])
 
 
 def _heading(hunk: Hunk) -> str:
@@ -70,8 +76,8 @@ def _split_hunk(hunk: Hunk, deleted: bool, room: int) -> list[tuple[Hunk, str]]:
     runs: list[list[Line]] = []
     used = room
     for line in hunk.lines():
-        for part in _split_line(line, deleted, room):
-            size = _size(_line_text(part, deleted))
+        whole = _size(_line_text(line, deleted))
+        for part, size in [(line, whole)] if whole <= room else _split_line(line, deleted, room):
             # A continuation starts a hunk of its own, which is how it keeps the line's number.
             if used + size > room or part is not line:
                 runs.append([])
@@ -82,16 +88,14 @@ def _split_hunk(hunk: Hunk, deleted: bool, room: int) -> list[tuple[Hunk, str]]:
     return [(part, _hunk_text(part, deleted)) for part in hunks]
 
 
-def _split_line(line: Line, deleted: bool, room: int) -> Iterator[Line]:
+def _split_line(line: Line, deleted: bool, room: int) -> Iterator[tuple[Line, int]]:
+    """Each part, with the size of its listing."""
     data = line.text.encode()
-    room -= _size(_line_text(line._replace(text=""), deleted))
-    if len(data) <= room:
-        yield line
-        return
+    frame = _size(_line_text(line._replace(text=""), deleted))
     start = 0
     while start < len(data):
-        text = data[start : start + room].decode(errors="ignore")  # drops only a character cut at the end
-        yield line._replace(text=text)
+        text = data[start : start + room - frame].decode(errors="ignore")  # drops only a character cut at the end
+        yield line._replace(text=text), frame + _size(text)
         start += _size(text)
 
 
