@@ -55,7 +55,15 @@ def settle(
         findings = [replace(f, status="standing", carried=True) if f.id in held else f for f in findings]
         hold = Block("earlier_block", _why(held), tuple(f.id for f in findings if f.id in held))
         decided, score, decision = decide(findings, replace(grounds, holds=(*holds, hold)), gate)
-    return Verdict(with_bypass(replace(report, gate=decision, score=score, findings=decided), waivers.bypass), held)
+    shown = {finding.id for finding in decided}
+    unseen = (
+        f"{w.who} dismissed the earlier block `{name}`: {w.reason}"
+        for name, w in waivers.by_id.items()
+        if name not in shown
+    )
+    warnings = tuple(dict.fromkeys((*report.warnings, *unseen)))
+    report = replace(report, gate=decision, score=score, findings=decided, warnings=warnings)
+    return Verdict(with_bypass(report, waivers.bypass), held)
 
 
 def basis_of(report: Report, config: Config) -> str:
@@ -91,5 +99,5 @@ def _held(
 
 def _why(held: Sequence[str]) -> str:
     names = some([f"`{name}`" for name in held], MAX_MARKED_IDS)
-    more = f" (`{OVERFLOW}` stands for findings too many to remember)" if OVERFLOW in held else ""
+    more = " (findings too many to remember)" if held[-1] == OVERFLOW else ""
     return f"An earlier review blocked this code for {names}{more}. Push a fix, or comment `/review dismiss ID REASON`."

@@ -88,6 +88,7 @@ def test_a_block_that_only_the_history_remembers_can_be_dismissed(project, block
     project.models_say()
     project.dispatch()
     assert (dismiss(project, blocked.ids[0]).outputs["outcome"], project.state) == ("pass", "success")
+    assert "dismissed the earlier block" in project.summary
 
 
 def test_blocks_beyond_the_room_in_a_status_hold_until_they_are_dismissed_too(project, monkeypatch):

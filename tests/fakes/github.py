@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 from reviewer.github.client import Client
 from tests.fakes.github_graphql import GraphQL
-from tests.fakes.github_server import Refusal, Server
+from tests.fakes.github_server import Refusal, Response, Server
 from tests.repos import Repo
 
 REPOSITORY = "acme/shop"
@@ -183,7 +183,7 @@ class FakeGitHub(Server):
         for comment in review["comments"]:
             thread = {"id": f"PRRT_{next(self._ids)}", "pull": int(number), "author": request.token.login}
             self.threads.append({**comment, **thread, "resolved": False})
-        return {"id": next(self._ids)}
+        return Response(200, {"id": next(self._ids)})
 
     def _check_anchor(self, pull, commit, comment):
         diff = self.repo.git("-c", "core.quotePath=false", "diff", "-M", f"{pull['base']['ref']}...{commit}")
