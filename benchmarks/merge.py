@@ -6,9 +6,11 @@ python benchmarks/merge.py [FINDINGS]
 import argparse
 import itertools
 import random
+import resource
 import string
+import sys
 import time
-import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 
 from reviewer import merge
 
@@ -46,24 +48,25 @@ def reviews(findings, place):
     return replies, issue_of
 
 
-def measure(findings, place):
-    """The best of three CPU times, the peak memory, and the share of issues that came out as exactly one group."""
-    replies, issue_of = reviews(findings, place)
-    times = []
-    for _ in range(3):
-        started = time.process_time()
-        groups = merge(replies)
-        times.append(time.process_time() - started)
-    tracemalloc.start()
-    merge(replies)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+def measure(findings, layout):
+    """The CPU time, the megabytes added to the process, and the share of issues that came out as exactly one group."""
+    replies, issue_of = reviews(findings, LAYOUTS[layout])
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    started = time.process_time()
+    groups = merge(replies)
+    seconds = time.process_time() - started
+    grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / (1e6 if sys.platform == "darwin" else 1e3)
 
     expected = {}
     for text, issue in issue_of.items():
         expected.setdefault(issue, set()).add(text)
     found = {frozenset(source.description for source in group.sources) for group in groups}
-    return min(times), peak / 1e6, sum(frozenset(texts) in found for texts in expected.values()) / len(expected)
+    return seconds, grown, sum(frozenset(texts) in found for texts in expected.values()) / len(expected)
+
+
+def measure_afresh(findings, layout):
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(measure, findings, layout).result()
 
 
 def main():
@@ -71,10 +74,11 @@ def main():
     parser.add_argument("findings", type=int, nargs="?", default=3000)
     size = parser.parse_args().findings
     print(f"{'layout':20}{'findings':>9}{'CPU s':>8}{'MB':>7}{'right':>8}{'time x':>8}{'memory x':>10}")
-    for name, place in LAYOUTS.items():
-        small, large = measure(size, place), measure(10 * size, place)
+    for name in LAYOUTS:
+        small = sorted(measure_afresh(size, name) for _ in range(3))[1]  # a short run is the noisier: take the median
+        large = measure_afresh(10 * size, name)
         print(f"{name:20}{size:9}{small[0]:8.2f}{small[1]:7.0f}{small[2]:8.1%}")
-        growth = f"{large[0] / small[0]:8.1f}{large[1] / small[1]:10.1f}"
+        growth = f"{large[0] / small[0]:8.1f}{large[1] / max(small[1], 0.1):10.1f}"
         print(f"{'':20}{10 * size:9}{large[0]:8.2f}{large[1]:7.0f}{large[2]:8.1%}{growth}", flush=True)
 
 

@@ -41,6 +41,6 @@ def _close_in_words(profiles: Sequence[Profile], sides: Sequence[str]) -> Iterat
             if len(seen) + len(others) > _MOST_LOOKUPS:
                 break
             seen += others
-        closest = (j for j, _ in Counter(seen).most_common() if sides[j] != sides[i])
-        for j in itertools.islice(closest, _NEIGHBOURS):
-            yield i, j
+        ranked = ((j, shared) for j, shared in Counter(seen).most_common() if sides[j] != sides[i])
+        closest = list(itertools.islice(ranked, _NEIGHBOURS))
+        yield from ((i, j) for j, shared in closest if 3 * shared > closest[0][1])  # far behind the best is chance

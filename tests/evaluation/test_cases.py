@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from reviewer.errors import InputError
@@ -35,6 +37,12 @@ def test_a_patch_is_applied_to_its_files(text):
         assert snapshot.head.read("cart.py").endswith("a - b\n")
         assert snapshot.trusted.read("cart.py").endswith("a + b\n")
         assert snapshot.head.read("empty.py") == ""
+
+
+def test_the_manuals_example_is_a_case():
+    manual = (Path(__file__).parents[2] / "docs/quality.md").read_text(encoding="utf-8")
+    with opened(manual.partition("```yaml\n")[2].partition("```")[0]) as snapshot:
+        assert snapshot.head.read("cart.py").endswith("price + discount\n")
 
 
 def test_a_place_is_a_file_a_line_or_a_range():
