@@ -50,11 +50,11 @@ def match(earlier: Sequence[Finding], now: Sequence[Finding]) -> list[tuple[int,
 
     What a finding says now is compared with each wording that an earlier one had in the same file.
     """
-    said = [
-        ("earlier", i, wording)
-        for i, finding in enumerate(earlier)
-        for wording in (finding, *(s for s in finding.sources if s.description != finding.description))
-    ] + [("now", j, finding) for j, finding in enumerate(now)]
+    said: list[tuple[str, int, Claim | Finding]] = []
+    for i, finding in enumerate(earlier):
+        said.append(("earlier", i, finding))
+        said += [("earlier", i, source) for source in finding.sources if source.description != finding.description]
+    said += [("now", j, finding) for j, finding in enumerate(now)]
     links = []
     for members in _by_path(wording.path for _, _, wording in said):
         sides, indexes, wordings = zip(*(said[k] for k in members), strict=True)
