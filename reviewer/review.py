@@ -33,7 +33,6 @@ class Job:
     earlier: tuple[Finding, ...] = ()  # what stood in this pull request's last review
     same_commit: bool = False  # as that review's
     dismissals: tuple[Dismissal, ...] = ()
-    holds: tuple[Block, ...] = ()
     warnings: tuple[str, ...] = ()
 
 
@@ -54,7 +53,7 @@ async def review(job: Job, panel: Panel) -> Report:
         dispatched=len(hearing.seats),
         answered=bool(hearing.replies),
         gaps=(*_panel_gaps(plan, panel, config), *covered.gaps),
-        holds=(*job.holds, *_config_holds(job)),
+        holds=tuple(_config_holds(job)),
     )
     decided, score, decision = decide(findings, grounds, config.gate)
     return Report(
