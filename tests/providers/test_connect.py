@@ -62,7 +62,8 @@ with ThreadPoolExecutor(3) as threads:
 connected = set(sys.modules)
 costs = [asyncio.run(ask(*pair)) for pair in zip(providers, reviewers)]
 late = {name.partition(".")[0] for name in set(sys.modules) - connected} - sys.stdlib_module_names
-heavy = {"anthropic", "openai", "openai.resources", "google.genai", "genai_prices"} & set(sys.modules)
+heavy = {"anthropic", "openai", "openai.resources", "openai.types.responses.response", "google.genai", "genai_prices"}
+heavy &= set(sys.modules)
 print(json.dumps({"paid": all(costs), "late": sorted(late), "heavy": sorted(heavy), "collecting": gc.isenabled()}))
 """
 
