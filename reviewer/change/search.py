@@ -12,6 +12,8 @@ from reviewer.change.model import Match
 MAX_LINE_LENGTH = 2000  # longer lines are data or minified code
 _MAX_WORD_LENGTH = 200
 _PATTERN_BYTES = 24_000  # PCRE refuses a pattern that compiles to more than 64 KB
+_READ_BYTES = 1_000_000
+_RECORD = re.compile(rb"([^\0]+)\0(\d+)\0(.*)\n")
 _WORD = re.compile(r"\w+", re.ASCII)
 
 
@@ -34,40 +36,40 @@ def scan(files: Iterable[tuple[str, str | None]], words: Words) -> Iterator[Matc
                     yield Match(path, number, line)
 
 
-def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) -> set[Match]:
-    """The matches in a commit, or else in the files on disk that git does not ignore."""
+def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) -> list[Match]:
+    """The matches in a commit, or else in the files on disk that git does not ignore, by path and line."""
     if not suffixes:
-        return set()
+        return []
     where = [commit or "--untracked", "--", *("*" + re.sub(r"[*?[\\]", r"\\\g<0>", suffix) for suffix in suffixes)]
     prefix = f"{commit}:".encode() if commit else b""
     path_of = cache(lambda name: decode_path(name.removeprefix(prefix)))
 
-    def found(mode: str, patterns: str) -> Iterator[Match]:
-        for name, number, raw in _run_grep(git, [mode, *where], patterns):
-            text = decode_narrow(raw).removeprefix("\ufeff")
-            if len(text) <= MAX_LINE_LENGTH and "\0" not in text:
-                yield Match(path_of(name), int(number), text)
+    def found(mode: str, patterns: str) -> list[Match]:
+        return [
+            Match(path_of(name), int(number), text)
+            for name, number, raw in _run_grep(git, [mode, *where], patterns)
+            if len(text := decode_narrow(raw).removeprefix("\ufeff")) <= MAX_LINE_LENGTH and "\0" not in text
+        ]
 
-    matches: set[Match] = set()
+    matches: list[Match] = []
     for batch in _batches(words.all):
         try:
-            matches.update(found("-P", _pattern(batch)))
+            matches += found("-P", _pattern(batch))
         except GitError:  # this git was built without PCRE; fixed strings find the same, but slowly
-            matches.update(match for match in found("-F", "\n".join(batch)) if words.are_in(match.text))
-    return matches
+            matches += (match for match in found("-F", "\n".join(batch)) if words.are_in(match.text))
+    # Git's order is nearly ours, and sorting that is quick. A set would lose it.
+    return sorted(dict.fromkeys(matches))
 
 
-def _run_grep(git: Git, args: list[str], patterns: str) -> Iterator[list[bytes]]:
+def _run_grep(git: Git, args: list[str], patterns: str) -> Iterator[tuple[bytes, bytes, bytes]]:
     # --text, because otherwise `.gitattributes` could take a file out of the search.
     flags = ("-nz", "--text", "--no-color", "--no-column", "--no-full-name", "--no-recurse-submodules")
     try:
         with git.output("grep", *flags, "--threads=1", "-f", "-", *args, stdin=patterns.encode()) as stream:
-            record = b""
-            for line in stream:
-                record += line
-                if b"\0" in record:  # a name can hold a newline
-                    yield record[:-1].split(b"\0", 2)
-                    record = b""
+            while lines := stream.readlines(_READ_BYTES):
+                while b"\0" not in lines[-1] and (more := stream.readline()):  # a name can hold a newline
+                    lines.append(more)
+                yield from _RECORD.findall(b"".join(lines))
     except GitError as error:
         if error.status != 1:  # no match
             raise

@@ -51,7 +51,7 @@ class GitTree:
         return None if data is None else decode_text(data)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
-        return sorted(grep(self.git, self.commit, Words(words), suffixes))
+        return grep(self.git, self.commit, Words(words), suffixes)
 
 
 class DirectoryTree:
@@ -98,7 +98,7 @@ class DirectoryTree:
             return list(scan(((path, self.read(path)) for path in self._paths if path.endswith(endings)), Words(words)))
         matches = grep(self.git, None, Words(words), suffixes)
         readable = {path for path in {match.path for match in matches} if self._locate(path)}
-        return sorted(match for match in matches if match.path in readable)
+        return [match for match in matches if match.path in readable]
 
     def _locate(self, path: str) -> Path | None:
         place, mode = self._entry(path)

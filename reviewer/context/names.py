@@ -45,7 +45,7 @@ def used_names(lines: Sequence[str], language: Language) -> list[Use]:
             continue
         use = Use(name, qualifier_before(code, found.end() - len(name)))
         (calls if found.lastindex or name.islower() else others)[use] = None
-    left_out = set(map(language.declared, lines))
+    left_out: set[str | None] = {name for name, _ in language.declared_in(lines)}
     # Of `Prices.round(x)`, the method says more than its class.
     left_out.update(use.qualifier for use in calls)
     return [use for use in calls | others if use.name not in left_out]

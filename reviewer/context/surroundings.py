@@ -59,7 +59,7 @@ class Surroundings:
         self._may_read = cache(may_read)
         self._redact = redact
         self._outlines: Outlines = {}
-        self._changed_source = lru_cache(maxsize=128)(self._read)
+        self._changed_source = lru_cache(maxsize=1024)(self._read)
         self._wants = cache(self._read_wants)
         self._index = Index(head, self._may_read)
         self._definitions = Definitions(head, self._index, self._source)

@@ -21,7 +21,7 @@ _FIELD = re.compile(
     r"""\s++ (?:(?:pub|public|protected|readonly)\ )*+
         (?: (\w+)\??:\                              # name: type
           | ([A-Z]\w*+) (?:[,(]|\ +\S) (?!.*;)      # a member of an enum, or a field in Go
-          | [^=(]* \b(\w+) (?:\ =.*)? ;$ )          # type name;""",
+          | (?=.*;$) [^=(]* \b(\w+) (?:\ =.*)? ;$ ) # type name;""",
     re.VERBOSE,
 )
 _BARE_METHOD = re.compile(r"\s++\w+(?:<.*>)?\(\{?$")  # in JavaScript, the start of a method or of a call
@@ -73,10 +73,10 @@ def changed_body(edits: Edits, place: Place, source: Source) -> Symbol | None:
 
 def _by_declaration(edits: Edits, language: Language, source: Source | None) -> Iterator[Symbol]:
     """The declarations among the removed lines that do not come back; without a parser, also those that differ."""
-    removed = [(run, text, name) for run in edits.runs for text in run.removed if (name := language.declared(text))]
+    removed = [(run, text, name) for run in edits.runs for name, text in language.declared_in(run.removed)]
     if all(name.startswith(_TEST) for _, _, name in removed):
         return
-    added = {name: text for run in edits.runs for text in run.added if (name := language.declared(text))}
+    added = dict(language.declared_in([text for run in edits.runs for text in run.added]))
     holder: tuple[int, str] | None = None  # the last removed type, which may hold the lines that follow
     for run, text, name in removed:
         if holder and indent(text) <= holder[0]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence, Set
+from itertools import filterfalse
 
 from reviewer.context.evidence import is_import
 from reviewer.context.outline import Definition
@@ -42,7 +43,7 @@ def enclosing_views(source: Source, line: int, around: Sequence[Definition]) -> 
 def is_shown_whole(source: Source, line: int, shown: Set[int]) -> bool:
     """Whether the line is in a top-level definition of which nothing is left to show."""
     block = source.block(line) if source.language and source.language.grammar else range(0)
-    if not block or any(number not in shown and source.line(number) for number in block):
+    if not block or any(map(source.line, filterfalse(shown.__contains__, block))):
         return False
     first = source.line(block[0])
     return first.startswith("@") or bool(source.language and source.language.declared(first))

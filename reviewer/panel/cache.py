@@ -92,8 +92,9 @@ class ReplyCache:
         # The name is in the key: two reviewers with one model are two opinions, not one reply counted twice.
         to = reviewer.name, reviewer.provider, address(reviewer, self._environ), reviewer.model
         how = reviewer.effort, limits(reviewer).max_output_tokens
-        sent = json.dumps([FORMAT_VERSION, to, how, prompt.stable, prompt.body, prompt.schema], sort_keys=True)
-        return self._directory / f"{hashlib.sha256(sent.encode()).hexdigest()}.reply"
+        # The body follows as it is, since escaping it takes longer than hashing it.
+        sent = json.dumps([FORMAT_VERSION, to, how, prompt.stable, prompt.schema], sort_keys=True) + prompt.body
+        return self._directory / f"{hashlib.sha256(sent.encode(errors='surrogatepass')).hexdigest()}.reply"
 
 
 def _sign(secret: str, name: str, text: bytes) -> bytes:

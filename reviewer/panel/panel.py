@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import random
 import signal
 import threading
@@ -32,6 +33,7 @@ T = TypeVar("T")
 ATTEMPTS = {"rate_limit": 6, "server": 4, "timeout": 2}
 FIRST_BACKOFF_SECONDS = 0.5
 LASTING_FAULTS = frozenset({"bad_key", "quota", "unknown_model"})
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Panel:
@@ -87,7 +89,7 @@ class Panel:
             finally:
                 await self.close()
 
-        with asyncio.Runner() as runner, self._interruptible(runner.get_loop()):
+        with asyncio.Runner() as runner, self._interruptible(runner.get_loop()), _rare_collection():
             return runner.run(main())
 
     async def close(self) -> None:
@@ -223,3 +225,14 @@ class Panel:
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
+
+
+@contextlib.contextmanager
+def _rare_collection() -> Iterator[None]:
+    """A review keeps most of what it makes, and Python would search it all for garbage again and again."""
+    before = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 
 from reviewer.plan.blocks import Block, builtin, fenced, join, prose, shorten
 from reviewer.plan.model import Chunk, printable
@@ -34,6 +35,7 @@ PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc")
 PIPELINES = (".github/workflows/", ".github/actions/")
 
 
+@lru_cache(maxsize=8192)
 def is_test(path: str) -> bool:
     return TEST.search(path) is not None
 
