@@ -1,4 +1,4 @@
-"""The CPU time that surrounding code costs, git's included: `python benchmarks/context.py [FILES CHANGED]`.
+"""The CPU time that surrounding code costs, git's included.
 
 It builds a Python project with real git. Each changed file adds a parameter to a function and to a method whose name
 every file defines and calls, which is the costly case for a search by name.
@@ -8,21 +8,20 @@ import gc
 import os
 import random
 import resource
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import median_low
 
+from benchmarks import table
+from benchmarks.process import afresh
 from reviewer.change.git import Git
 from reviewer.change.sources import from_refs
-from reviewer.context.surroundings import Surroundings
-from reviewer.plan.chunks import split
-from reviewer.plan.redaction import Redactor
-from reviewer.plan.selection import Selector
+from reviewer.config.settings import Config
+from reviewer.planning import make_plan
 
-CASES = ((20_000, 10), (2_000, 10), (2_000, 100), (2_000, 1_000))
-CHUNK_BYTES = 120_000
+# The project's files, how many of them change, and the target in seconds.
+CASES = ((20_000, 10, 3), (2_000, 10, None), (2_000, 100, None), (2_000, 1_000, None))
 
 
 def path_of(number: int) -> str:
@@ -61,39 +60,33 @@ def cpu_seconds() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def measure(directory: Path, files: int, changed: int) -> str:
+def build(directory: Path, files: int, changed: int) -> None:
     git = Git(directory, {"GIT_CONFIG_GLOBAL": os.devnull})
     git.run("init", "-q", "--bare")
     history = commit(range(files), files, False) + commit(range(0, files, files // changed), files, True)
     git.run("fast-import", "--quiet", stdin=history.encode())
-    snapshot = from_refs(git, "main", "change")
-    chunks = split(snapshot.change.files, CHUNK_BYTES)
-    may_read = Selector((), snapshot.trusted).may_read
+
+
+def measure(directory: Path) -> tuple[float, int, int]:
+    """The CPU time, the bytes of surrounding code, and how many of its excerpts are callers."""
+    snapshot = from_refs(Git(directory, {"GIT_CONFIG_GLOBAL": os.devnull}), "main", "change")
+    plan = make_plan(snapshot, Config(), None, (), ())
+    chunks = plan.chunks
 
     started = cpu_seconds()
-    surroundings = Surroundings(snapshot.head, may_read, Redactor().text)
-    surroundings.prepare(chunks)
-    excerpts = [found for chunk in chunks for found in surroundings.of_chunk(chunk, max(16_000, chunk.size // 4))]
-    del surroundings, snapshot  # git's reader ends with its tree, and only then is its time counted
+    plan.surroundings.prepare(chunks)
+    excerpts = [found for chunk in chunks for found in plan.excerpts(chunk)]
+    del plan, snapshot  # git's reader ends with its tree, and only then is its time counted
     gc.collect()
     seconds = cpu_seconds() - started
-
-    callers = sum(found.why.startswith("calls") for found in excerpts)
-    diff_bytes, excerpt_bytes = sum(chunk.size for chunk in chunks), sum(len(found.text) for found in excerpts)
-    return (
-        f"{changed} of {files} files, {diff_bytes // 1000} KB of diff: {seconds:.2f} s of CPU "
-        f"for {excerpt_bytes // 1000} KB of excerpts, {callers} of them callers"
-    )
+    return seconds, sum(len(found.text) for found in excerpts), sum(found.why.startswith("calls") for found in excerpts)
 
 
-def main() -> None:
-    if len(sys.argv) == 3:
+def report(repeats: int) -> None:
+    table.heading("Surrounding code", "Files changed", "CPU s", "KB shown", "Callers shown", "At most", "")
+    for files, changed, most in CASES:
         with tempfile.TemporaryDirectory() as directory:
-            print(measure(Path(directory), int(sys.argv[1]), int(sys.argv[2])))
-    else:
-        for case in CASES:  # a process for each, so that each pays for loading the grammar
-            subprocess.run([sys.executable, __file__, *map(str, case)], check=True)
-
-
-if __name__ == "__main__":
-    main()
+            build(Path(directory), files, changed)
+            seconds, size, callers = median_low(afresh(measure, Path(directory)) for _ in range(repeats))
+        target = (f"{most} s", table.verdict(seconds <= most)) if most else ("", "")
+        table.row(f"{changed:,} of {files:,}", f"{seconds:.2f}", f"{size // 1000:,}", callers, *target)

@@ -1,24 +1,25 @@
-"""Times `reviewer.merge` on made-up reviews, at one size and at ten times that size.
+"""Times `reviewer.merge` on made-up reviews, at one size and at ten times that size."""
 
-python benchmarks/merge.py [FINDINGS]
-"""
-
-import argparse
 import itertools
+import os
 import random
-import resource
 import string
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
+from statistics import median_low
 
+from benchmarks import table
+from benchmarks.process import afresh, resident_bytes
 from reviewer import merge
 
+Fields = dict[str, object]
+
+FINDINGS = 3000
 REVIEWERS = ("first", "second", "third")
 VOCABULARY = 20_000
 WORDS_PER_FINDING = 40
 # The place of issue number n.
-LAYOUTS = {
+LAYOUTS: dict[str, Callable[[int], Fields]] = {
     "ten issues a file": lambda n: {"path": f"src/file_{n // 10}.py", "line": 1 + 12 * (n % 10)},
     "all in one file": lambda n: {"path": "src/file.py", "line": 1 + 12 * n},
     "all on one line": lambda n: {"path": "src/file.py", "line": 1},
@@ -26,16 +27,17 @@ LAYOUTS = {
 }
 
 
-def reviews(findings, place):
+def reviews(findings: int, place: Callable[[int], Fields]) -> tuple[dict[str, list[Fields]], dict[str, int]]:
     """Four issues in five are reported by every reviewer, each changing a third of the words; the rest by one."""
     chance = random.Random(0)
     words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))) for _ in range(VOCABULARY)]
     frequencies = list(itertools.accumulate(1 / (rank + 30) for rank in range(VOCABULARY)))  # as in real text
 
-    def sentence():
+    def sentence() -> list[str]:
         return chance.choices(words, cum_weights=frequencies, k=WORDS_PER_FINDING)
 
-    replies, issue_of = {name: [] for name in REVIEWERS}, {}
+    replies: dict[str, list[Fields]] = {name: [] for name in REVIEWERS}
+    issue_of: dict[str, int] = {}
     for issue in range(findings):
         if len(issue_of) == findings:
             break
@@ -48,39 +50,28 @@ def reviews(findings, place):
     return replies, issue_of
 
 
-def measure(findings, layout):
+def measure(findings: int, layout: str) -> tuple[float, float, float]:
     """The CPU time, the megabytes added to the process, and the share of issues that came out as exactly one group."""
     replies, issue_of = reviews(findings, LAYOUTS[layout])
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = resident_bytes(os.getpid())
     started = time.process_time()
     groups = merge(replies)
     seconds = time.process_time() - started
-    grown = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / (1e6 if sys.platform == "darwin" else 1e3)
+    grown = (resident_bytes(os.getpid()) - before) / 1e6
 
-    expected = {}
+    expected: dict[int, set[str]] = {}
     for text, issue in issue_of.items():
         expected.setdefault(issue, set()).add(text)
     found = {frozenset(source.description for source in group.sources) for group in groups}
     return seconds, grown, sum(frozenset(texts) in found for texts in expected.values()) / len(expected)
 
 
-def measure_afresh(findings, layout):
-    with ProcessPoolExecutor(1) as process:
-        return process.submit(measure, findings, layout).result()
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("findings", type=int, nargs="?", default=3000)
-    size = parser.parse_args().findings
-    print(f"{'layout':20}{'findings':>9}{'CPU s':>8}{'MB':>7}{'right':>8}{'time x':>8}{'memory x':>10}")
+def report(repeats: int) -> None:
+    columns = (f"CPU s, {FINDINGS:,}", f"CPU s, {10 * FINDINGS:,}", "Times", "MB, the larger", "Times")
+    table.heading("Merging alone", "Findings are", *columns, "Issues grouped exactly", "At most 12 times")
     for name in LAYOUTS:
-        small = sorted(measure_afresh(size, name) for _ in range(3))[1]  # a short run is the noisier: take the median
-        large = measure_afresh(10 * size, name)
-        print(f"{name:20}{size:9}{small[0]:8.2f}{small[1]:7.0f}{small[2]:8.1%}")
-        growth = f"{large[0] / small[0]:8.1f}{large[1] / max(small[1], 0.1):10.1f}"
-        print(f"{'':20}{10 * size:9}{large[0]:8.2f}{large[1]:7.0f}{large[2]:8.1%}{growth}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        rounds = [[afresh(measure, size, name) for size in (FINDINGS, 10 * FINDINGS)] for _ in range(repeats)]
+        small, large = map(median_low, zip(*rounds, strict=True))
+        slower, larger = large[0] / small[0], large[1] / small[1]
+        figures = (f"{small[0]:.2f}", f"{large[0]:.2f}", f"{slower:.1f}", f"{large[1]:.0f}", f"{larger:.1f}")
+        table.row(name, *figures, f"{large[2]:.1%}", table.verdict(max(slower, larger) <= 12))

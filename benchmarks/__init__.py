@@ -1,0 +1,1 @@
+"""What a review costs, beside PR-Agent. See docs/performance.md."""
