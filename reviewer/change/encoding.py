@@ -53,7 +53,8 @@ def decode_wide(data: bytes) -> str | None:
 
 def decode_path(name: bytes) -> str:
     r"""A file name as text. A byte that is not UTF-8 becomes `\xe9`, and no two names give the same text."""
-    return _LIKE_AN_ESCAPE.sub(rb"\\x5c", name).decode(errors="backslashreplace")
+    escaped = _LIKE_AN_ESCAPE.sub(rb"\\x5c", name) if b"\\" in name else name
+    return escaped.decode(errors="backslashreplace")
 
 
 def encode_path(path: str) -> bytes:

@@ -92,24 +92,32 @@ class Surroundings:
         packer.pack(self._caller_offers(c for c in others if not (c.in_test and c.turn)), CALLER_BYTES)
         return packer.excerpts()
 
+    def prepare_places(self, places: Iterable[tuple[str, int | None, int]]) -> None:
+        """As `prepare`, for the arguments of many calls of `of_place`."""
+        lookups = (lookup for place in places for lookup in self._around_place(*place)[1])
+        self._index.load(key for lookup in lookups for key in lookup.search_keys)
+
     def of_place(self, path: str, line: int | None, max_bytes: int) -> tuple[Excerpt, ...]:
         """The code around one line, or the top of the file, and the definitions that it uses."""
-        source = self._source(path)
+        packer, lookups = self._around_place(path, line, max_bytes)
+        self._index.load(key for lookup in lookups for key in lookup.search_keys)
+        packer.pack(self._definition_offers(lookups), 2 * DEFINITION_BYTES)
+        return packer.excerpts()
+
+    def _around_place(self, path: str, line: int | None, max_bytes: int) -> tuple[Packer, list[Lookup]]:
+        packer, source = Packer(max_bytes, {}), self._source(path)
         if source is None or not source.lines:
-            return ()
+            return packer, []
         number = min(max(line or 1, 1), len(source.lines))
-        packer = Packer(max_bytes, {})
         offer = Offer(source, "around the finding", views.place_views(source, number if line else None))
         packer.pack([offer], max(max_bytes * 2 // 3, min(max_bytes, DEFINITION_BYTES)))
-        if source.language:
-            numbers = [n for found in packer.excerpts() for n in range(found.start, found.start + len(found.lines))]
-            nearest = sorted(numbers, key=lambda other: abs(other - number))
-            groups = (nearest[:1], sorted(nearest[:7]), numbers)
-            uses = [use for group in groups for use in used_names(list(map(source.line, group)), source.language)]
-            lookups = self._definitions.look_up(source, list(dict.fromkeys(uses))[:MOST_USES])[: MOST_USES // 3]
-            self._index.load(key for lookup in lookups for key in lookup.search_keys)
-            packer.pack(self._definition_offers(lookups), 2 * DEFINITION_BYTES)
-        return packer.excerpts()
+        if source.language is None:
+            return packer, []
+        numbers = [n for found in packer.excerpts() for n in range(found.start, found.start + len(found.lines))]
+        nearest = sorted(numbers, key=lambda other: abs(other - number))
+        groups = (nearest[:1], sorted(nearest[:7]), numbers)
+        uses = [use for group in groups for use in used_names(list(map(source.line, group)), source.language)]
+        return packer, self._definitions.look_up(source, list(dict.fromkeys(uses))[:MOST_USES])[: MOST_USES // 3]
 
     def _read(self, path: str) -> Source | None:
         text = None if is_secret_file(path) else self._head.read(path)

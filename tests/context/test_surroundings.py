@@ -201,6 +201,23 @@ def test_a_place_comes_with_its_function_and_what_it_uses(repo):
     assert surroundings.of_place("absent.py", 1, 4000) == ()
 
 
+def test_preparing_places_searches_once_and_changes_nothing(repo, monkeypatch):
+    files = {f"use_{name}.py": f"def use(shop):\n    return shop.{name}_price()\n" for name in ("net", "gross")}
+    prices = "class Shop:\n    def net_price(self):\n        pass\n\n    def gross_price(self):\n        pass\n"
+    scene = Scene(repo, {**files, "shop.py": prices}, {})
+    places = [(path, 2, 4000) for path in files]
+    alone = [scene.surroundings().of_place(*place) for place in places]
+    searches, search = [], scene.head.search
+    monkeypatch.setattr(scene.head, "search", lambda *args: searches.append(args) or search(*args))
+
+    surroundings = scene.surroundings()
+    surroundings.prepare_places(places)
+
+    assert [surroundings.of_place(*place) for place in places] == alone
+    assert [excerpts[-1].why for excerpts in alone] == ["defines Shop.net_price", "defines Shop.gross_price"]
+    assert len(searches) == 1
+
+
 @pytest.mark.parametrize("suffix", ["py", "js", "tsx", "go", "java", "cs", "rs", "rb", "c", "cpp", "kt"])
 def test_code_that_does_not_parse_still_gets_its_lines(repo, suffix):
     tokens = [*"(){}[]<>\"'`,.:;=#*é\t", "\n", "\n  ", "::", "def ", "class ", "fn ", "func ", "Name", "do_it(", "int "]
