@@ -26,6 +26,7 @@ class Index:
         self._head = head
         self.may_read = may_read
         self._found: dict[Key, ByFile] = {}
+        self.declarations = cache(self._declarations)
         self.definers = cache(self._definers)
         self.receivers = cache(self._receivers)
         self.imports = cache(self._imports)
@@ -53,8 +54,12 @@ class Index:
         """In the order of path and line. The word must have been loaded."""
         return self._found[family, word] if word else {}
 
-    def declarations(self, family: str, name: str, path: str) -> list[Match]:
-        return [found.match for found in self.mentions(family, name, path) if found.verb == "also declares"]
+    def _declarations(self, family: str, name: str, path: str) -> list[Match]:
+        language = language_of(path)
+        found = [
+            match for match in self.files(family, name)[path] if language and language.declared(match.text) == name
+        ]
+        return found if found and self.may_read(path) else []
 
     def defines(self, family: str, name: str, path: str) -> bool:
         """A prototype is no definition."""
@@ -62,13 +67,7 @@ class Index:
 
     def _definers(self, family: str, name: str) -> list[str]:
         """The first files that declare the name, up to MANY."""
-        paths = (
-            path
-            for path, matches in self.files(family, name).items()
-            if (language := language_of(path))
-            and any(language.declared(match.text) == name for match in matches)
-            and self.may_read(path)
-        )
+        paths = (path for path in self.files(family, name) if self._declarations(family, name, path))
         return list(islice(paths, MANY))
 
     def _receivers(self, family: str, name: str) -> dict[str, list[str]]:

@@ -48,18 +48,16 @@ class Outline(NamedTuple):
 
 
 def read_outline(language: Language, text: str, first_line: int = 1) -> Outline:
-    from tree_sitter import Parser
-
-    root = Parser(_grammar(language.grammar)).parse(text.encode()).root_node
+    root = _parser(language.grammar).parse(text.encode()).root_node
     return Outline(tuple(_definitions(root, _kinds(language), first_line)), not root.has_error)
 
 
 @cache
-def _grammar(name: str) -> tree_sitter.Language:
+def _parser(grammar: str) -> tree_sitter.Parser:
     import tree_sitter
 
-    module, _, function = name.partition(".")
-    return tree_sitter.Language(getattr(importlib.import_module(module), function)())
+    module, _, function = grammar.partition(".")
+    return tree_sitter.Parser(tree_sitter.Language(getattr(importlib.import_module(module), function)()))
 
 
 @cache

@@ -62,6 +62,8 @@ class Packer:
         if source.path not in self._taken:
             self._taken[source.path] = set(shown)
         taken, lines = self._taken[source.path], source.lines
+        if all(taken.issuperset(range(first, last + 1)) for first, last in view):
+            return True  # as for most edits in a function after its first
         fresh = [n for first, last in view for n in range(max(first, 1), min(last, len(lines)) + 1) if n not in taken]
         if sum([min(len(lines[number - 1]), WIDEST_LINE) for number in fresh]) > limit:
             return False
