@@ -27,6 +27,9 @@ inputs:
     default: "false"
   max_cost_usd:
     description: The most that this run may spend, in place of `budget.max_cost_usd`.
+  fix:
+    description: "Whether to propose a patch for P0 and P1 findings: `off`, `auto` (for large or sensitive changes) or `always`."
+    default: "off"
   bypass_reason:
     description: On `workflow_dispatch`, bypass the check for 24 hours for this reason, and review nothing.
 
@@ -45,6 +48,8 @@ outputs:
     description: The JSON report, relative to the workspace.
   sarif_path:
     description: The findings as SARIF 2.1.0, relative to the workspace.
+  patch_path:
+    description: The proposed patch, relative to the workspace. Empty when there is none.
 
 runs:
   using: docker

@@ -39,6 +39,7 @@ class Event:
 class Review:
     number: int
     as_pushed: PullRequest | None = None  # as the event has it; None when a person asked for the review
+    fix: bool = False  # the person asked for a fix too
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +120,8 @@ def _for_comment(payload: Mapping[str, Any]) -> Task:
     match verb:
         case "" if not command[2].partition("\n")[0].strip():
             return Review(number)
+        case "fix" if not command[2].partition("\n")[0].strip():
+            return Review(number, fix=True)
         case "bypass" | "revoke":
             return Override(number, verb, rest, commented_at=at)
         case "dismiss":

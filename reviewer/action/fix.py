@@ -2,9 +2,10 @@
 
 import posixpath
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from reviewer.action.failures import Cancelled, explain
+from reviewer.action.failures import CANCELLED, Cancelled, explain
+from reviewer.action.remarks import reply
 from reviewer.action.run import Run
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
@@ -21,51 +22,50 @@ from reviewer.report.model import Report, Usage
 from reviewer.review import Job
 
 MAX_SECTION_BYTES = 45_000  # the review takes up to 1,000,000 of a summary's 1,048,576
+_OFF, _ON = ("", "off", "false"), ("auto", "always", "true")
 
 
-@dataclass(frozen=True)
-class Occasion:
-    """A review that a fixer may follow. Its snapshot must still be open."""
-
-    job: Job
-    started: float  # by time.monotonic()
-    commanded: bool  # by `/review fix`
-
-
-def propose_fix(run: Run, occasion: Occasion, report: Report) -> None:
+def propose_fix(run: Run, job: Job, report: Report, *, started: float, commanded: bool) -> None:
+    """`started` is when the review did, by `time.monotonic()`. `commanded` is for a `/review fix` comment."""
+    if any(gap.text == CANCELLED for gap in report.gate.gaps):
+        return
     try:
-        trigger = _trigger(run, occasion, report)
+        trigger = _trigger(run, job, report, commanded=commanded)
         if trigger is None:
             return
         if trigger.applies:
-            _propose(run, occasion, report, trigger.reason)
+            news = _propose(run, job, report, trigger.reason, started)
         else:
-            run.runner.add_to_summary(f"\n**No fix was proposed:** {markdown_text(trigger.reason)}.\n")
+            news = f"No fix was proposed ({trigger.reason})."
+            run.runner.add_to_summary(f"\n{markdown_text(news)}\n")
+        run.runner.note(news)
+        if commanded:  # a comment's job is shown nowhere on the pull request
+            reply(run, run.event.payload["issue"]["number"], f"{news} See {run.url}")
     except (Exception, Cancelled) as error:  # noqa: BLE001 - not even our own bug may change the exit code
-        run.runner.annotate("warning", f"No fix was proposed. {explain(error, run.runner)[0]}")
+        run.runner.annotate("warning", f"The fixer did not finish. {explain(error, run.runner)[0]}")
 
 
-def _trigger(run: Run, occasion: Occasion, report: Report) -> Trigger | None:
+def _trigger(run: Run, job: Job, report: Report, *, commanded: bool) -> Trigger | None:
     """None when there is nothing to say."""
-    mode = run.inputs.text("fix").lower()
-    if mode not in ("", "off", "false", "auto", "always", "true"):
+    mode, findings = run.inputs.text("fix").lower(), to_fix(report)
+    if mode not in (*_OFF, *_ON):
         raise InputError(f"The input fix must be off, auto or always, not {run.inputs.text('fix')!r}.")
-    if not occasion.commanded and (mode in ("", "off", "false") or not to_fix(report)):
+    if not commanded and (mode in _OFF or not findings):
         return None
-    if not to_fix(report):
+    if not findings:
         return Trigger(False, "no P0 or P1 finding stands")
-    if not seat(occasion.job.config, run.environ):
+    if not seat(job.config, run.environ):
         return Trigger(False, "this run has no model's key")
-    if occasion.commanded or mode != "auto":
-        return Trigger(True, "opted in (`/review fix`)" if occasion.commanded else f"opted in (`fix: {mode}`)")
-    return find_trigger(occasion.job, to_fix(report))
+    if commanded or mode != "auto":
+        return Trigger(True, "opted in (`/review fix`)" if commanded else f"opted in (`fix: {mode}`)")
+    return find_trigger(job, findings)
 
 
-def _propose(run: Run, occasion: Occasion, report: Report, trigger: str) -> None:
-    config = occasion.job.config
-    panel = Panel(_with_what_is_left(config, report.usage, occasion.started), run.environ, progress=run.runner)
+def _propose(run: Run, job: Job, report: Report, trigger: str, started: float) -> str:
+    """Returns a sentence on how it went."""
+    panel = Panel(_with_what_is_left(job.config, report.usage, started), run.environ, progress=run.runner)
     spec = posixpath.normpath(run.inputs.text("spec"))
-    stages = Stages(occasion.job, panel, choose_model(config, run.environ), read_only=[spec])
+    stages = Stages(job, panel, choose_model(job.config, run.environ), read_only=[spec])
 
     async def work() -> tuple[Result, bytes]:
         return stages.result(trigger, report, await stages.fix(report))
@@ -73,8 +73,9 @@ def _propose(run: Run, occasion: Occasion, report: Report, trigger: str) -> None
     result, patch = panel.run(work())
     if patch:
         result = replace(result, patch_path=run.runner.save_patch(patch))
-    run.runner.note(f"Proposed fix: {result.reason}")
-    run.runner.add_to_summary("\n---\n\n" + run.runner.redact(render_proposal(result, MAX_SECTION_BYTES)))
+    result = replace(result, diff=run.runner.redact(result.diff))
+    run.runner.add_to_summary("\n---\n\n" + render_proposal(result, MAX_SECTION_BYTES))
+    return f"{'A patch is in the job summary' if patch else 'No fix was proposed'}. {result.reason}"
 
 
 def _with_what_is_left(config: Config, usage: Usage, started: float) -> Config:

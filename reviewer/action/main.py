@@ -19,8 +19,8 @@ from reviewer.github.ledger import BranchStore
 from reviewer.providers.keys import secret_values
 
 USAGE = (
-    "The commands are `/review`, `/review dismiss ID REASON`, `/review bypass REASON` and `/review revoke`, "
-    "each at the very start of a comment."
+    "The commands are `/review`, `/review fix`, `/review dismiss ID REASON`, `/review bypass REASON` and "
+    "`/review revoke`, each at the very start of a comment."
 )
 
 

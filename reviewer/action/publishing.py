@@ -17,6 +17,7 @@ from reviewer.github.client import GitHubError
 from reviewer.github.pull import get_pull
 from reviewer.github.statuses import Status
 from reviewer.report.model import Report
+from reviewer.review import Job
 
 SECONDS_TO_PUBLISH = 300  # on top of the review's own time, so that a rate limit does not waste what was paid for
 
@@ -30,6 +31,7 @@ class Reviewed:
     memory: Memory
     interrupted: bool
     restricted: bool  # GitHub withheld the keys, or write access
+    job: Job
 
 
 def publish(run: Run, check: Check, reviewed: Reviewed) -> tuple[Report, Exit]:

@@ -1,10 +1,13 @@
 """One review of a pull request, from `pending` to the report."""
 
+import time
+from contextlib import ExitStack
 from dataclasses import replace
 
 from reviewer.action.check import Check
 from reviewer.action.events import Review
 from reviewer.action.failures import SECONDS_AFTER_SIGNAL, Cancelled, explain
+from reviewer.action.fix import propose_fix
 from reviewer.action.memory import Memory
 from reviewer.action.publishing import Reviewed, publish
 from reviewer.action.run import Run
@@ -32,6 +35,11 @@ WAITING = "Waiting until the draft is ready for review"
 
 
 def review_pull_request(run: Run, task: Review) -> Exit:
+    with ExitStack() as afterwards:  # for a fix, which waits until the verdict is shown, and for the code that it needs
+        return _review_and_show(run, task, afterwards)
+
+
+def _review_and_show(run: Run, task: Review, afterwards: ExitStack) -> Exit:
     # The event's own copy serves to report a failure, should the pull request prove unreadable.
     check = Check(run, task.as_pushed or get_pull(run.client, task.number))
     try:
@@ -40,7 +48,7 @@ def review_pull_request(run: Run, task: Review) -> Exit:
         if not check.pull.is_open:
             run.runner.annotate("error", f"#{task.number} is closed. Reopen it to have it reviewed.")
             return Exit.BAD_INPUT
-        report, code = _review(run, task, check)
+        report, code = _review(run, task, check, afterwards)
     except (Exception, Cancelled) as error:  # noqa: BLE001 - whatever it was, the status must say so
         report, code = _give_up(run, check, error)
     if check.denial and not _is_restricted(task, check.pull):
@@ -57,15 +65,20 @@ def _as_it_is_now(run: Run, pushed: PullRequest) -> PullRequest:
     return replace(pull, head=pushed.head) if is_behind else pull
 
 
-def _review(run: Run, task: Review, check: Check) -> tuple[Report, Exit]:
+def _review(run: Run, task: Review, check: Check, afterwards: ExitStack) -> tuple[Report, Exit]:
     pull = check.pull
     check.begin("Reviewing")
-    with open_snapshot(run.client, pull) as snapshot:
-        config, config_path = read_config(run, snapshot)
-        run.client.wait_at_most(config.budget.max_minutes * 60)
-        if pull.is_draft and task.as_pushed and config.github.drafts == "wait":
-            return _wait(check)
-        return publish(run, check, _ask_the_panel(run, task, check, snapshot, config, config_path))
+    snapshot = afterwards.enter_context(open_snapshot(run.client, pull))
+    config, config_path = read_config(run, snapshot)
+    run.client.wait_at_most(config.budget.max_minutes * 60)
+    if pull.is_draft and task.as_pushed and config.github.drafts == "wait":
+        return _wait(check)
+    started = time.monotonic()
+    reviewed = _ask_the_panel(run, task, check, snapshot, config, config_path)
+    report, code = publish(run, check, reviewed)
+    if not reviewed.interrupted:
+        afterwards.callback(propose_fix, run, reviewed.job, report, started=started, commanded=task.fix)
+    return report, code
 
 
 def _ask_the_panel(run: Run, task: Review, check: Check, snapshot: Snapshot, config: Config, path: str) -> Reviewed:
@@ -100,7 +113,7 @@ def _ask_the_panel(run: Run, task: Review, check: Check, snapshot: Snapshot, con
         report = with_gaps(report, Gap(HOW_TO_START))  # the usual advice, to set a key, is of no use here
     elif is_restricted and check.denial:
         run.warn("This run may not set the status. A maintainer can, by commenting `/review`.")
-    return Reviewed(report, config, snapshot.change.files, digests, memory, panel.interrupted, is_restricted)
+    return Reviewed(report, config, snapshot.change.files, digests, memory, panel.interrupted, is_restricted, job)
 
 
 def _is_restricted(task: Review, pull: PullRequest) -> bool:

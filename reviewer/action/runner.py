@@ -46,7 +46,7 @@ class Runner(Progress):
         summary = render_markdown(
             report, max_bytes=MAX_SUMMARY_BYTES, blob_url=blob_url, dismiss_command=DISMISS_COMMAND
         )
-        self._append("GITHUB_STEP_SUMMARY", summary)
+        self.add_to_summary(summary)
         self.set_outputs(
             outcome=report.outcome,
             score=f"{report.score.value:g}" if report.score else "",
@@ -55,6 +55,15 @@ class Runner(Progress):
             escalate=str(report.gate.escalate).lower(),
             **self._save(report),
         )
+
+    def add_to_summary(self, markdown: str) -> None:
+        self._append("GITHUB_STEP_SUMMARY", markdown)
+
+    def save_patch(self, patch: bytes) -> str:
+        """Sets the output `patch_path`, and returns it."""
+        path = f"{self._new_folder({'fix.patch': patch})}/fix.patch"
+        self.set_outputs(patch_path=path)
+        return path
 
     def set_outputs(self, **outputs: str) -> None:
         end = secrets.token_hex(16)
@@ -80,17 +89,22 @@ class Runner(Progress):
                 os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
     def _save(self, report: Report) -> dict[str, str]:
+        files = {"report.json": render_json(report).encode(), "report.sarif": render_sarif(report).encode()}
         try:
-            # A name that nobody can guess, so that no checkout has planted a link or a file there.
-            folder = Path(tempfile.mkdtemp(prefix="consensus-review-", dir=self._workspace))
-            (folder / "report.json").write_text(render_json(report), encoding="utf-8")
-            (folder / "report.sarif").write_text(render_sarif(report), encoding="utf-8")
+            folder = self._new_folder(files)
         except OSError as error:
             self.annotate("warning", f"The report could not be written to the workspace: {error.strerror}.")
             return {}
+        return {"report_path": f"{folder}/report.json", "sarif_path": f"{folder}/report.sarif"}
+
+    def _new_folder(self, files: Mapping[str, bytes]) -> str:
+        """Its path is relative, since the workspace has another path outside the container."""
+        # A name that nobody can guess, so that no checkout has planted a link or a file there.
+        folder = Path(tempfile.mkdtemp(prefix="consensus-review-", dir=self._workspace))
+        for name, data in files.items():
+            (folder / name).write_bytes(data)
         self.hand_over(folder)
-        # Relative, since the workspace has another path outside the container.
-        return {"report_path": f"{folder.name}/report.json", "sarif_path": f"{folder.name}/report.sarif"}
+        return folder.name
 
     def _append(self, variable: str, text: str) -> None:
         if path := self._environ.get(variable):

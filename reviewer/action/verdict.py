@@ -68,7 +68,8 @@ def settle(
 
 def basis_of(report: Report, config: Config) -> str:
     """Two reviews of one commit with the same basis answer the same question."""
-    return short_hash(f"{report.base} {config.model_dump_json(exclude={'budget', 'github'}, exclude_defaults=True)}")
+    unrelated = {"budget", "github", "pipeline"}
+    return short_hash(f"{report.base} {config.model_dump_json(exclude=unrelated, exclude_defaults=True)}")
 
 
 def with_gaps(report: Report, *gaps: Gap) -> Report:

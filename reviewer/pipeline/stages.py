@@ -79,7 +79,7 @@ class Stages:
         """Of the whole change as it now stands. People's dismissals hold; no earlier review counts."""
         job = self._job
         snapshot = self.workspace.snapshot() if self.workspace.edits else job.snapshot
-        return await review(replace(job, snapshot=snapshot, earlier=(), same_commit=False, holds=()), self._panel)
+        return await review(replace(job, snapshot=snapshot, earlier=(), same_commit=False), self._panel)
 
     async def fix(self, report: Report) -> tuple[Round, ...]:
         dismissed = (Dismissal(finding, finding.dismissal) for finding in report.findings if finding.dismissal)
