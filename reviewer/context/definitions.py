@@ -112,8 +112,8 @@ class Definitions:
 
 def _declarations(source: Source, use: Use) -> list[Match]:
     assert source.language
-    lines = (Match(source.path, number, source.line(number)) for number in source.find(use.name))
-    return [m for m in lines if source.language.declared(m.text) == use.name and _may_mean(use, m, source.language)]
+    lines = (Match(source.path, number, source.line(number)) for number in source.declaring(use.name))
+    return [match for match in lines if _may_mean(use, match, source.language)]
 
 
 def _may_mean(use: Use, match: Match, language: Language) -> bool:

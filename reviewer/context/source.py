@@ -10,6 +10,9 @@ from reviewer.context.outline import Definition, Outline, read_outline
 from reviewer.context.statements import occurrences
 
 LARGEST_PARSE = 500_000
+# A larger file can span many chunks. It is read once for all names, or the cost would grow with the square of its size.
+LARGEST_SCAN = 200_000
+MOST_DECLARATIONS = 100
 # What looks like the start of a top-level definition: a word in the first column after an empty line.
 _TOP_LEVEL = re.compile(r"\n\r?\n(?=[A-Za-z_@/#])")
 _IMPORTS = re.compile(
@@ -51,9 +54,13 @@ class Source:
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
 
-    def find(self, word: str) -> list[int]:
-        """The lines that hold the whole word."""
-        return sorted(set(self._numbers(occurrences(self.text, word))))
+    def declaring(self, name: str) -> list[int]:
+        """The lines that declare the name."""
+        assert self.language
+        if len(self.text) > LARGEST_SCAN:
+            return self._declared.get(name, [])[-MOST_DECLARATIONS:]
+        numbers = dict.fromkeys(self._numbers(occurrences(self.text, name)))
+        return [number for number in numbers if self.language.declared(self.line(number)) == name]
 
     def around(self, line: int) -> list[Definition]:
         """The definitions that hold the line, outermost first."""
@@ -70,6 +77,15 @@ class Source:
         """The lines of what looks like the top-level definition that holds the line, with the empty ones below."""
         index = min(bisect_right(self._block_starts, max(line, 1)), len(self._block_starts) - 1)
         return range(self._block_starts[index - 1], self._block_starts[index])
+
+    @cached_property
+    def _declared(self) -> dict[str, list[int]]:
+        assert self.language
+        found: dict[str, list[int]] = {}
+        for number, name in enumerate(map(self.language.declared, self.lines), 1):
+            if name:
+                found.setdefault(name, []).append(number)
+        return found
 
     @cached_property
     def _block_starts(self) -> list[int]:

@@ -201,6 +201,14 @@ def test_a_place_comes_with_its_function_and_what_it_uses(repo):
     assert surroundings.of_place("absent.py", 1, 4000) == ()
 
 
+def test_a_definition_is_found_in_a_very_large_file(repo):
+    table = steps(20_000, "step_{n} = {n}\n")
+    text = f"def rounded(x):\n    pass\n\n\n{table}\n\ndef total():\n    rounded(1)\n"
+    surroundings = Scene(repo, {"a.py": text}, {}).surroundings()
+
+    assert "defines rounded" in text_of(surroundings.of_place("a.py", text.count("\n"), 4000))
+
+
 def test_preparing_places_searches_once_and_changes_nothing(repo, monkeypatch):
     files = {f"use_{name}.py": f"def use(shop):\n    return shop.{name}_price()\n" for name in ("net", "gross")}
     prices = "class Shop:\n    def net_price(self):\n        pass\n\n    def gross_price(self):\n        pass\n"
