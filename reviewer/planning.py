@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from reviewer.change.model import FileChange, Hunk, Snapshot, Tree
+from reviewer.change.model import Change, FileChange, Hunk, Snapshot, Tree
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
 from reviewer.context.guidance import read_guidance
@@ -14,7 +14,7 @@ from reviewer.plan.focus import risk
 from reviewer.plan.model import Chunk, Excerpt
 from reviewer.plan.prompts import Prompter
 from reviewer.plan.redaction import Redactor
-from reviewer.plan.selection import Selector
+from reviewer.plan.selection import Selector, is_program
 from reviewer.report.model import ChunkResult, FileResult
 from reviewer.wording import count, some
 
@@ -23,7 +23,7 @@ from reviewer.wording import count, some
 class Plan:
     files: tuple[FileChange, ...]  # to be reviewed, as they are
     redacted: tuple[FileChange, ...]  # the same, as models see them
-    listed: tuple[FileResult, ...]  # every file of the change, planned or skipped
+    listed: tuple[FileResult, ...]  # every file of the change, planned, skipped, or failed since it cannot be read
     warnings: tuple[str, ...]
     has_spec: bool
     prompter: Prompter
@@ -47,20 +47,21 @@ def make_plan(
     selector, redactor = Selector(config.exclude, snapshot.trusted), Redactor(secrets)
     files, listed, unreadable = [], [], []
     for file in snapshot.change.files:
-        reason = selector.skip_reason(file)
-        unread = selector.unread(file)
+        reason, unread = selector.skip_reason(file), selector.unread(file)
         if unread and (whole := _as_new_code(file, snapshot.head)):
             files.append(whole)
-            reason = None
+            reason = unread = None
         elif reason is None:
             files.append(file)
-        elif unread:
-            reason = unread
-        if unread and reason:
-            unreadable.append(f"{file.path} ({unread})")
         added, removed = (None, None) if file.binary else (file.added, file.removed)
         result = FileResult(path=file.path, old_path=file.old_path, added=added, removed=removed, status="planned")
-        listed.append(replace(result, status="skipped", reason=reason) if reason else result)
+        if unread and is_program(file.path):
+            result = replace(result, status="failed", reason=unread)
+        elif reason:
+            result = replace(result, status="skipped", reason=unread or reason)
+        if unread and result.status != "failed":
+            unreadable.append(f"{file.path} ({unread})")
+        listed.append(result)
 
     untracked = snapshot.change.untracked
     reason = "untracked, so not reviewed; `git add` it to include it"
@@ -82,6 +83,11 @@ def make_plan(
         prompter=prompter,
         surroundings=Surroundings(snapshot.head, selector.may_read, redactor.text),
     )
+
+
+def check_settings(tree: Tree, config: Config, reviewers: Sequence[Reviewer]) -> tuple[str, ...]:
+    """Gives the warnings that every review under these settings would have, or raises its error."""
+    return make_plan(Snapshot(Change(files=()), tree, tree), config, None, reviewers, ()).warnings
 
 
 def _as_new_code(file: FileChange, head: Tree) -> FileChange | None:

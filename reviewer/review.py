@@ -7,21 +7,23 @@ from reviewer.change.model import Snapshot
 from reviewer.config import proposed
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.consensus.chairman import Minutes, chair
-from reviewer.consensus.coverage import attendance, coverage
+from reviewer.consensus.coverage import attendance, coverage, uncounted
 from reviewer.consensus.decision import Block, Gap, Grounds
 from reviewer.consensus.findings import Dismissal, Finding
 from reviewer.consensus.gate import decide
 from reviewer.consensus.memory import dismiss, recall
 from reviewer.consensus.replies import Hearing, Reply, Seat
+from reviewer.errors import InputError
 from reviewer.panel.dispatch import hear
 from reviewer.panel.panel import Panel
 from reviewer.panel.seats import candidates
 from reviewer.panel.validator import validate
-from reviewer.planning import Plan, make_plan
+from reviewer.planning import Plan, check_settings, make_plan
 from reviewer.providers.keys import key_variable
 from reviewer.report.model import Counts, FileResult, Report
 from reviewer.static.review import review_statically
 from reviewer.terms import LENSES, STATIC
+from reviewer.wording import some
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +46,7 @@ async def review(job: Job, panel: Panel) -> Report:
     covered = coverage(hearing, config.gate.quorum if panel.reviewers else 1)
 
     unread = covered.unread.keys() if panel.reviewers else {file.path for file in plan.files}
-    findings, gone = recall(minutes.findings, job.earlier, plan.redacted, unread, same_commit=job.same_commit)
+    findings, gone = recall(minutes.findings, job.earlier, plan.files, unread, same_commit=job.same_commit)
     findings = dismiss(findings, job.dismissals, plan.redacted)
     if config.validator.enabled and panel.reviewers:
         findings = await validate(findings, plan, panel, same_commit=job.same_commit)
@@ -88,18 +90,24 @@ def _static_hearing(plan: Plan, snapshot: Snapshot) -> Hearing:
 def _panel_gaps(plan: Plan, panel: Panel, config: Config) -> Iterator[Gap]:
     if panel.interrupted:
         yield Gap("The review was interrupted.")
+    if unreadable := [f"{file.path} ({file.reason})" for file in plan.listed if file.status == "failed"]:
+        yield Gap(f"Nobody could read {some(unreadable)}. Make it readable text, or exclude it in the base's config.")
     if plan.files and not panel.reviewers:
         variables = ", ".join(dict.fromkeys(map(key_variable, candidates(config))))
         yield Gap(f"No model read this change, and static checks cannot pass it: set a key ({variables}).")
 
 
 def _config_holds(job: Job) -> Iterator[Block]:
-    if problem := proposed.problem(job.snapshot, job.config_path):
-        yield Block("invalid_config", f"This change makes the reviewer's config invalid: {problem}")
+    try:
+        for config in proposed.configs(job.snapshot, job.config_path):
+            check_settings(job.snapshot.head, config, candidates(config))
+    except InputError as error:
+        yield Block("invalid_config", f"This change makes the reviewer's config invalid: {error}")
 
 
 def _warnings(job: Job, plan: Plan, panel: Panel, hearing: Hearing, minutes: Minutes) -> Iterator[str]:
     yield from attendance(hearing, minutes.reviewers)
+    yield from uncounted(hearing, minutes.findings)
     yield from job.warnings
     if not job.snapshot.change.files:
         yield "The change is empty. If you expected one, check the base or whatever made the patch."
@@ -122,7 +130,7 @@ def _counts(hearing: Hearing, minutes: Minutes, findings: tuple[Finding, ...]) -
 
 
 def _file_result(file: FileResult, unread: Mapping[str, str], *, static: bool) -> FileResult:
-    if file.status == "skipped":
+    if file.status != "planned":
         return file
     if file.path in unread:
         return replace(file, status="failed", reason=unread[file.path])

@@ -13,12 +13,13 @@ OUTSIDE_WORLD = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "GITHUB_", "GH_"
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
-    """No test sees the developer's keys, git settings or cache."""
+    """No test sees the developer's keys, git settings, terminal or cache."""
     for name in list(os.environ):
-        if name.startswith(OUTSIDE_WORLD):
+        if name.startswith(OUTSIDE_WORLD) or name.endswith("_COLOR"):
             monkeypatch.delenv(name)
     for name, value in GIT_ENVIRON.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("COLUMNS", "120")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
 
 

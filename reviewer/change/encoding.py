@@ -26,6 +26,8 @@ def decode_text(data: bytes) -> str | None:
     if wide is not None:
         return wide
     text = decode_narrow(data)
+    if data.startswith(b"#!"):  # a script runs, whatever follows it
+        return text
     is_utf8 = text.encode() == data
     return text.removeprefix("\ufeff") if _control_share(data) <= (0.15 if is_utf8 else 0.02) else None
 

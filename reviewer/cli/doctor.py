@@ -3,18 +3,15 @@
 import argparse
 import asyncio
 from collections.abc import Mapping
-from pathlib import Path
 
-from reviewer.change.git import Git
-from reviewer.change.model import Change, Snapshot
 from reviewer.change.trees import DirectoryTree
 from reviewer.cli import console
-from reviewer.cli.inputs import read_config
+from reviewer.cli.inputs import project_root, read_config
 from reviewer.config.reviewers import Reviewer
-from reviewer.errors import Exit, InputError
+from reviewer.errors import Exit
 from reviewer.panel.panel import Panel
 from reviewer.panel.seats import candidates
-from reviewer.planning import make_plan
+from reviewer.planning import check_settings
 from reviewer.providers.keys import key_variable
 from reviewer.providers.protocol import CallError
 from reviewer.report.escape import terminal_text
@@ -23,15 +20,14 @@ CHECK_SECONDS = 30
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
-    tree = DirectoryTree(_project_root())
+    tree = DirectoryTree(project_root())
     config, path = read_config(args, tree)
     panel = Panel(config, environ)
     reviewers = panel.reviewers or candidates(config)
-    plan = make_plan(Snapshot(Change(files=()), tree, tree), config, None, reviewers, ())
 
     found = args.config or (path if tree.read(path) is not None else None)
     results = [(True, f"config: {found} is valid" if found else f"config: there is no {path}, so the defaults apply")]
-    results += [(False, warning) for warning in plan.warnings]
+    results += [(False, warning) for warning in check_settings(tree, config, reviewers)]
     if not panel.reviewers and not config.reviewers:
         results.append((False, f"no key is set: set one or more of {', '.join(map(key_variable, reviewers))}"))
         reviewers = ()
@@ -55,10 +51,3 @@ async def _check(panel: Panel, reviewer: Reviewer) -> tuple[bool, str]:
     except TimeoutError:
         return False, f"{reviewer.name}: no answer in {CHECK_SECONDS} s; check the network and base_url"
     return True, f"{reviewer.name}: {reviewer.model} is available"
-
-
-def _project_root() -> Path:
-    try:
-        return Git.discover(Path.cwd()).directory
-    except InputError:
-        return Path.cwd()

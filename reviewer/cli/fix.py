@@ -50,7 +50,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
             if checkout and args.base is None and args.pr is None:
                 job = _with_base_of(report, job, checkout.git)
             report = with_dismissals(report, job.dismissals, job.config.gate)
-            warnings = tuple(saved.differences(report, str(args.report), job.snapshot.change, panel.secrets))
+            warnings = tuple(saved.differences(report, str(args.report), job.snapshot.change))
         stages = set_up(args, job, panel, checkout, environ, outputs=[args.report])
 
         async def work() -> tuple[Result, bytes]:

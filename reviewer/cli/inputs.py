@@ -47,13 +47,21 @@ def open_snapshot(args: argparse.Namespace, environ: Mapping[str, str]) -> Itera
             raise InputError(
                 "--diff - reads a patch from standard input. Pipe one in: git diff | reviewer run --diff -"
             )
-        yield from_patch(sys.stdin.buffer.read(MAX_DIFF_BYTES + 1), Path.cwd(), "standard input")
+        yield from_patch(sys.stdin.buffer.read(MAX_DIFF_BYTES + 1), project_root(), "standard input")
     elif args.diff is not None:
-        yield from_patch(read_bytes(Path(args.diff), "--diff"), Path.cwd(), args.diff)
+        yield from_patch(read_bytes(Path(args.diff), "--diff"), project_root(), args.diff)
     elif args.head is not None:
         yield from_refs(Git.discover(Path.cwd()), args.base, args.head)
     else:
         yield from_worktree(Git.discover(Path.cwd()), args.base)
+
+
+def project_root() -> Path:
+    """The working directory; but in a repository, its top, unless this folder has settings of its own."""
+    if not Path(CONFIG_PATH).parent.is_dir():
+        with contextlib.suppress(InputError):
+            return Git.discover(Path.cwd()).directory
+    return Path.cwd()
 
 
 def read_config(args: argparse.Namespace, trusted: Tree) -> tuple[Config, str]:

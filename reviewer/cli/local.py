@@ -21,8 +21,7 @@ def ledger_path(args: argparse.Namespace, clone: Clone) -> Path:
 
 
 def open_ledger(args: argparse.Namespace, clone: Clone, environ: Mapping[str, str]) -> Ledger:
-    tokens = {environ.get(name, "") for name in ("GITHUB_TOKEN", "GH_TOKEN")}
-    return Ledger(FileStore(ledger_path(args, clone)), secret_values((), environ) | tokens)
+    return Ledger(FileStore(ledger_path(args, clone)), secret_values((), environ))
 
 
 def receipt(args: argparse.Namespace, clone: Clone) -> list[str]:

@@ -105,7 +105,8 @@ def _findings(hearing: Hearing, places: Places) -> tuple[Finding, ...]:
 
 def _concerns_the_change(claim: Claim, reply: Reply, places: Places) -> bool:
     if claim.path is None:
-        return not claim.preexisting and not reply.spec_without_whole_change
+        is_missing_criterion = claim.category == "correctness" and claim.priority != "P0"
+        return not claim.preexisting and not (is_missing_criterion and reply.spec_without_whole_change)
     return places.was_shown(claim.path) and (not claim.preexisting or places.is_on_changed_line(claim))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewer.consensus.decision import Gap
+from reviewer.consensus.findings import Finding
 from reviewer.consensus.replies import Failure, Hearing, ReviewerResult
 from reviewer.terms import LENSES
 from reviewer.wording import count, some
@@ -62,6 +63,16 @@ def attendance(hearing: Hearing, results: Sequence[ReviewerResult]) -> Iterator[
     for name in sorted(result.name for result in results if result.status == "partial"):
         missed = sorted({path for f in hearing.failures if f.reviewer == name for path in hearing.chunks[f.chunk]})
         yield f"Partial review: {name} gave no complete answer on {some(missed)}."
+
+
+def uncounted(hearing: Hearing, findings: Sequence[Finding]) -> Iterator[str]:
+    """Warnings about grave words that the gate does not count."""
+    outside = [f for f in findings if f.status == "outside_change" and f.priority <= "P1"]
+    if outside:
+        places = some(list(dict.fromkeys(finding.path or "no file" for finding in outside)))
+        yield f"Not counted, as outside the change: {count(len(outside), 'P0 or P1 finding')} ({places})."
+    if bare := sorted({reply.reviewer for reply in hearing.replies if reply.verdict == "no" and not reply.claims}):
+        yield f"Not counted, since it came without any finding: the verdict against merging of {', '.join(bare)}."
 
 
 def _reasons(failures: Sequence[Failure]) -> str:

@@ -115,7 +115,13 @@ def _is_identical(now: Finding, before: Finding) -> bool:
 
 
 def _is_unchanged(before: Finding, now: Finding, places: Places | None) -> bool:
-    if before.file_digest == now.file_digest or before.path is None:
-        return True
-    same_quote = bool(before.quote.strip()) and squeeze(before.quote) == squeeze(now.quote)
-    return same_quote or (places is not None and places.still_holds(before.path, before.quote))
+    """Whether `now` is about the very code that was dismissed."""
+    same_file = before.file_digest == now.file_digest
+    if before.path is None or places is None:
+        return same_file or before.path is None
+    if not same_file and "[REDACTED:" in before.quote:  # another secret may stand behind the marker
+        return False
+    if (home := places.line_of(before.path, before.quote, before.line)) is not None:
+        # The same statement further down is another bug.
+        return places.line_of(before.path, before.quote, now.line) == home
+    return same_file or (bool(before.quote.strip()) and squeeze(before.quote) == squeeze(now.quote))

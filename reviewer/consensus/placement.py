@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from reviewer.change.model import FileChange, Line
@@ -14,6 +15,8 @@ from reviewer.plan.model import printable
 
 # A shorter quote, such as `return x`, stands in too many places to move a finding to another file.
 DISTINCTIVE = 12
+_NO_PATH = ("", "-", "n/a", "none", "null")
+_DECORATION = re.compile(r"^(?:\./|[ab]/|/)|:\d+(?:[-:]\d+)?$| \([^()]*\)$")
 _LISTING_PREFIX = re.compile(r"^[ \t]*(?:\d+ ?[ +-]|[+-])", re.MULTILINE)
 
 
@@ -69,10 +72,8 @@ class _File:
         return sorted({line.old if self._deleted else line.new for line in self._change.lines() if line.sign != " "})
 
     def find(self, quote: str, near: int | None, *, removed_too: bool = True) -> _Span | None:
-        for side in self._sides if removed_too else self._sides[:1]:
-            if spans := list(side.find(quote)):
-                return min(spans, key=lambda span: (_distance(span, near), not span.changed, span.start))
-        return None
+        spans = (span for side in (self._sides if removed_too else self._sides[:1]) for span in side.find(quote))
+        return min(spans, key=lambda span: (_distance(span, near), not span.changed), default=None)
 
 
 class Places:
@@ -84,32 +85,41 @@ class Places:
         known = sorted({*self._files, *self._shown})
         self._names = {file.old_path: file.path for file in files if file.old_path and file.kind == "renamed"}
         self._names |= {printable(path): path for path in known} | {path: path for path in known}
+        self._by_base_name = defaultdict(list)
+        for name, real in self._names.items():
+            self._by_base_name[name.casefold().rpartition("/")[2]].append((f"/{name.casefold()}", real))
 
     def resolve(self, path: str | None) -> str | None:
         """The real name of a file that we showed, however the model spelt it."""
-        if path is None:
-            return None
-        plain = path.strip().strip("`\"'").replace("\\", "/")
-        for spelling in (path, plain, re.sub(r"^(?:\./|[ab]/|/)", "", plain)):
-            if spelling in self._names:
-                return self._names[spelling]
-        return None
+        if path is None or path in self._names:
+            return self._names.get(path or "")
+        plain = _DECORATION.sub("", path.strip().strip("`\"'").replace("\\", "/"))
+        if plain in self._names:
+            return self._names[plain]
+        ending = "/" + plain.casefold()
+        alike = {
+            real
+            for name, real in self._by_base_name.get(ending.rpartition("/")[2], ())
+            if name.endswith(ending) or ending.endswith(name)
+        }
+        return alike.pop() if len(alike) == 1 else None
 
     def place(self, claim: Claim, chunk_paths: Sequence[str]) -> Claim:
+        said = None if (claim.path or "").strip().casefold() in _NO_PATH else claim.path
         path = self.resolve(claim.path)
-        if path is None and claim.path:
-            endings = [name for name in chunk_paths if name.endswith("/" + claim.path)]
-            path = endings[0] if len(endings) == 1 else None
+        others = () if self._may_quote_surroundings(path, claim.line) else chunk_paths
         quotes = spellings(claim.quote)
-        searches = [(path, quote) for quote in quotes]
-        if not self._may_quote_surroundings(path, claim.line):
-            searches += [(other, quote) for quote in quotes if len(quote) >= DISTINCTIVE for other in chunk_paths]
         # A quote with a line left out or reworded is still placed by its first distinctive line.
-        searches += [(path, q) for line in claim.quote.split("\n") for q in spellings(line) if len(q) >= DISTINCTIVE]
+        lines = [text for line in claim.quote.split("\n") for text in spellings(line) if len(text) >= DISTINCTIVE]
+        searches = chain(
+            ((path, quote) for quote in quotes),
+            ((other, quote) for quote in quotes if len(quote) >= DISTINCTIVE for other in others),
+            ((name, line) for line in lines for name in ((path,) if path else others)),
+        )
         for name, quote in searches:
             if name in self._files and (span := self._files[name].find(quote, claim.line)):
                 return replace(claim, path=name, line=span.start, end_line=span.end)
-        return replace(claim, path=path or claim.path)
+        return replace(claim, path=path or said)
 
     def was_shown(self, path: str) -> bool:
         return path in self._files or path in self._shown
@@ -120,10 +130,11 @@ class Places:
         changed = self._files[claim.path].changed
         return bisect_left(changed, claim.line) < bisect_right(changed, claim.end_line or claim.line)
 
-    def still_holds(self, path: str | None, quote: str) -> bool:
-        """Whether the new side of the file's diff has this code."""
+    def line_of(self, path: str | None, quote: str, near: int | None) -> int | None:
+        """The nearest line at which the new side of the file's diff has this code."""
         file = self._files.get(path or "")
-        return file is not None and any(file.find(text, None, removed_too=False) for text in spellings(quote))
+        spans = (file.find(text, near, removed_too=False) for text in spellings(quote) if file)
+        return next((span.start for span in spans if span), None)
 
     def _may_quote_surroundings(self, path: str | None, line: int | None) -> bool:
         return path in self._shown and (path not in self._files or line not in self._files[path].listed)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,8 +27,9 @@ async def validate(findings: Sequence[Finding], plan: Plan, panel: Panel, *, sam
     due: list[Finding] = []
     settled: list[Finding] = []
     for finding in sorted(findings, key=gravity):
-        # No rerun may talk a commit out of its block, so there is nothing to ask about it.
-        is_due = finding.status == "standing" and finding.priority <= "P2" and not (finding.carried and same_commit)
+        # No rerun may talk a commit out of its block, and a refutation that was outvoted is no news after a push.
+        is_settled = finding.carried and (same_commit or finding.disputed)
+        is_due = finding.status == "standing" and finding.priority <= "P2" and not is_settled
         (due if is_due else settled).append(finding)
     if due:
         panel.progress.begin("Validating", len(due))
@@ -61,17 +63,20 @@ class _Evidence:
         """Also gives the room that it leaves for other code."""
         room = self._plan.prompter.ruling_bytes
         if finding.path in self._files:
-            chunk = self._near(self._files[finding.path], finding.line or 1, room // 2)
+            chunk = self._near(self._files[finding.path], finding, room // 2)
         else:
             chunk = self._origin(finding, room if finding.path is None else room // 2)
         return chunk, max(room - chunk.size, 0)
 
-    def _near(self, file: FileChange, line: int, room: int) -> Chunk:
+    def _near(self, file: FileChange, finding: Finding, room: int) -> Chunk:
         if file.path not in self._pieces:
             self._pieces[file.path] = pieces(file, room)
-        parts = self._pieces[file.path]
+        parts, line = self._pieces[file.path], finding.line or 1
         starts = [(h.old_start if file.kind == "deleted" else h.new_start) for p in parts for h in p.file.hunks[:1]]
-        return Chunk((parts[max(sum(start <= line for start in starts) - 1, 0)],))
+        # A long removal, or a long line, has one number over many parts, and only the quote tells them apart.
+        here = parts[max(bisect_left(starts, line) - 1, 0) : max(bisect_right(starts, line), 1)][::-1]
+        quotes = spellings(finding.quote.strip().partition("\n")[0])
+        return Chunk((next((part for part in here if any(q in squeeze(part.text) for q in quotes)), here[0]),))
 
     def _origin(self, finding: Finding, room: int) -> Chunk:
         """For a finding that is not in the diff: as much as fits of the chunk behind it, the files it names first."""

@@ -1,11 +1,10 @@
 """Whether a saved report is about the code that is here now."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from reviewer.change.model import Change
 from reviewer.errors import InputError
 from reviewer.pipeline.verdict import to_fix
-from reviewer.plan.redaction import Redactor
 from reviewer.report.model import Report
 from reviewer.wording import some
 
@@ -18,17 +17,17 @@ def check_commit(report: Report, name: str, commit: str | None) -> None:
         )
 
 
-def differences(report: Report, name: str, change: Change, secrets: Collection[str]) -> Iterator[str]:
+def differences(report: Report, name: str, change: Change) -> Iterator[str]:
     """Warnings. Uncommitted work has no commit, so the files of the findings are compared too."""
     if report.base and report.base != change.base:
         yield f"{name} compared the change with {report.base[:12]}, and the fresh review has another base."
-    files, redactor = {file.path: file for file in change.files}, Redactor(secrets)
+    files = {file.path: file for file in change.files}
     moved = {
         finding.path: None
         for finding in to_fix(report)
         if finding.path
         and finding.file_digest
-        and (finding.path not in files or redactor.file(files[finding.path]).digest() != finding.file_digest)
+        and (finding.path not in files or files[finding.path].digest() != finding.file_digest)
     }
     if moved:
         yield f"The change to {some(list(moved))} is no longer as {name} saw it, so its findings may be out of date."

@@ -20,7 +20,7 @@ SMALL_SHARE = 0.25
 
 class _Keyed(NamedTuple):
     key: str
-    index: int
+    part: int
     piece: Piece
 
 
@@ -84,4 +84,4 @@ def _size(group: list[_Keyed]) -> int:
 
 
 def _place(item: _Keyed) -> tuple[str, int]:
-    return item.piece.file.path, item.index
+    return item.piece.file.path, item.part

@@ -10,6 +10,7 @@ from reviewer.plan.secrets import Secret, find_secrets, looks_random, merge_over
 # Local servers take dummy keys such as "ollama" or "EMPTY", and replacing those would garble code.
 MIN_KNOWN_LENGTH = 8
 
+_CUT_HEADING_BYTES = 77  # git cuts at 80, or before a character that would not fit
 _BASE64_LINE = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
 
 
@@ -52,6 +53,8 @@ class Redactor:
 
 def _heading(heading: str) -> str:
     """Git takes any unindented line above a hunk for its heading, even one from the middle of a key."""
+    if len(heading.encode()) >= _CUT_HEADING_BYTES:  # no pattern knows a secret that has lost its end
+        heading = re.sub(r"(?<!\S)\S++$", "", heading).rstrip()
     return "" if _BASE64_LINE.fullmatch(heading) and looks_random(heading) else heading
 
 

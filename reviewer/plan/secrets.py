@@ -37,6 +37,7 @@ _VENDOR_TOKENS = (
     ("npm-token", _token("npm_", r"[A-Za-z0-9]{36,}")),
     ("pypi-token", _token("pypi-AgE", r"[\w-]{50,}")),
     ("huggingface-token", _token("hf_", r"[A-Za-z0-9]{34,}")),
+    ("secret", re.compile(r"""SECRET_KEY ?= ?["']((?:django-insecure-)?[a-z0-9!@#$%^&*(_=+)-]{50})["']""")),
     ("jwt", _token("eyJ", r"[\w-]{8,500}+\.eyJ[\w-]{8,}+\.[\w-]{10,}")),
 )
 
@@ -53,6 +54,7 @@ _SECRET_WORDS = tuple(
     (word, re.compile(word + _ASSIGNMENT, re.VERBOSE | re.MULTILINE))
     for word in ("secret", "passw", "passphrase", "pwd", "token", "credential", "key")
 )
+_CHOSEN_PASSWORD = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[!@#$%^&*?])")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _WHOLE_WORD = re.compile(r"(?<![^\W_])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^\W_])")
 
@@ -61,13 +63,18 @@ _KEY_LINE = re.compile(r"(?:\\[nr])?+([A-Za-z0-9+/]{40,}+={0,2})")
 _LAST_KEY_LINE = re.compile(r"""(?:\\[nr]|[\s"',+#-])++([A-Za-z0-9+/]{2,39}+={0,2})(?:\\[nr]|[\s"',+#-])*+""")
 _KEY_LINE_GAP = 200  # room for indentation, string syntax and the headers of an encrypted key
 
-_ENV_VALUE = re.compile(
-    r"""^[-+ ]?[ \t]*+(?:\#[ ]?)?(?:export[ ]+)?([\w.]++)[ \t]*+=[ \t]*+(?!\$|["']\$)
+_STORED_VALUE = re.compile(
+    r"""^[-+ ]?[ \t]*+(?:\#[ ]?)?(?:export[ ]+|//\S{1,200}:)?"?([\w.-]++)"?[ \t]*+[=:][ \t]*+(?!\$|["']\$|[{\[>])
         (?: "((?:(?!\$\()[^"`\n])++)" | '([^'\n]++)' | ((?:(?!\$\(|&&)[^\s"'`;|\#])(?:(?!\$\(|&&)[^\s`;|])*+) )""",
     re.VERBOSE | re.MULTILINE,
 )
-_ENV_SECRET_NAME = re.compile(r"(?i)secret|pass(w|phrase|$)|pwd|token$|key$|credential")
-_ENV_SETTING = re.compile(r"(?i)true|false|yes|no|on|off|\d{1,5}|development|production|staging|test|debug|localhost")
+_STORED_SECRET_NAME = re.compile(r"(?i)secret|pass(w|phrase|$)|pwd|_pw$|token$|key$|salt$|\b_?auth$|credential")
+_STORED_TOKEN = re.compile(r"[\w+/-]{16,}+={0,2}", re.ASCII)
+_POSITIONAL_PASSWORD = {
+    "netrc": re.compile(r"password[ \t]+(\S+)"),
+    "pgpass": re.compile(r"^(?:[^:\n]*+:){4}(\S+)", re.MULTILINE),
+    "htpasswd": re.compile(r"^[^:\n]*+:(\S+)", re.MULTILINE),
+}
 
 _ENV_FILE = re.compile(r"\.env(rc|\..+)?|.+\.env")
 _TEMPLATE = re.compile(r"\.(example|sample|template|dist|[cm]?[jt]s|py|rb)(\.env)?$")
@@ -89,8 +96,8 @@ def find_secrets(text: str, path: str = "") -> list[Secret]:
     """Where two overlap, the one whose kind says more comes first."""
     name = _name(path)
     found = [*_private_keys(text, key_file=bool(_KEY_FILE.fullmatch(name))), *_tokens(text), *_assigned_secrets(text)]
-    if _is_env_file(name):
-        found += _env_values(text)
+    if _is_env_file(name) or _CREDENTIAL_FILE.fullmatch(name):
+        found += _stored_secrets(text, name)
     return found
 
 
@@ -143,17 +150,21 @@ def _assigned_secrets(text: str) -> Iterator[Secret]:
                 continue
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]
-            if "://" not in value and value.isascii() and looks_random(value):
+            is_chosen = word in ("passw", "pwd") and match.lastindex == 1 and _CHOSEN_PASSWORD.match(value)
+            if "://" not in value and value.isascii() and (is_chosen or looks_random(value)):
                 yield Secret(start, end, "secret")
 
 
-def _env_values(text: str) -> Iterator[Secret]:
-    for match in _ENV_VALUE.finditer(text):
+def _stored_secrets(text: str, name: str) -> Iterator[Secret]:
+    """In a file that is there to hold secrets, the weak ones too. Its other settings stay, to be reviewed."""
+    for match in _STORED_VALUE.finditer(text):
         value = match.lastindex or 0
-        if _ENV_SECRET_NAME.search(match[1]):
+        is_command = " " in match[value] and (name == ".envrc" or re.search(r"[|;&]", match[value]))
+        if _STORED_SECRET_NAME.search(match[1]) and not is_command:
             yield Secret(*match.span(value), "secret")
-        elif " " not in match[value] and not _ENV_SETTING.fullmatch(match[value]):  # with spaces, it may be a command
-            yield Secret(*match.span(value), "env-value")
+    if positional := _POSITIONAL_PASSWORD.get(name.lstrip("._")):
+        yield from (Secret(*match.span(1), "secret") for match in positional.finditer(text))
+    yield from (Secret(*match.span(), "env-value") for match in _STORED_TOKEN.finditer(text) if looks_random(match[0]))
 
 
 def _private_keys(text: str, *, key_file: bool) -> Iterator[Secret]:

@@ -39,14 +39,14 @@ _VENDORED_BESIDE = {
     "Pods": ("Podfile",),
 }
 _BUNDLES = (".js", ".mjs", ".cjs", ".css", ".d.ts")
-_SOURCE = re.compile(
+_PROGRAM = re.compile(
     r""".*\.( [cm]?[jt]sx? | py[iw]? | rb | erb | go | rs | java | kts? | scala | groovy | gradle | clj | cs | fs | vb
             | [ch](pp|xx)? | cc | hh | mm? | swift | dart | php | p[lm] | lua | r | jl | exs? | erl | hs | ml | zig
-            | (ba|z|k|fi)?sh | psm?1 | bat | cmd | sql | html? | s?css | vue | svelte | tf | hcl | nix | proto | cmake
-            | sol | mk | ya?ml | json | toml | xml | ini | cfg | conf | properties )
+            | (ba|z|k|fi)?sh | psm?1 | bat | cmd | vue | svelte | tf | hcl | nix | cmake | sol | mk )
       | (Docker|Make|Gem|Rake|Jenkins)file""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
+_DATA = re.compile(r"\.(sql|html?|s?css|proto|ya?ml|json|toml|xml|ini|cfg|conf|properties)$", re.IGNORECASE)
 _EXCLUDED = "excluded by the config"
 
 
@@ -122,8 +122,13 @@ class Selector:
         return bool(found) and (not parent or any(self._has(f"{parent[1:]}/{name}") for name in manifests))
 
 
+def is_program(path: str) -> bool:
+    """Unlike data, which may be encrypted or kept in LFS, a program has no honest reason to be unreadable."""
+    return not is_asset(path) and _PROGRAM.fullmatch(posixpath.basename(path)) is not None
+
+
 def _is_source(path: str) -> bool:
-    return not is_asset(path) and _SOURCE.fullmatch(posixpath.basename(path)) is not None
+    return is_program(path) or _DATA.search(path) is not None
 
 
 def _nothing_to_read(file: FileChange) -> str | None:

@@ -73,7 +73,7 @@ class Adapter(ABC):
         if reply.stop not in self.NORMAL_STOPS:
             fault = self.FAULTY_STOPS.get(reply.stop, "unreadable")
             stop = self.endpoint.quote(f"{reply.stop}: {reply.detail}" if reply.detail else reply.stop)
-            cut = f"the reply was cut off: raise max_output_tokens ({self.max_output_tokens:,} now) or lower effort"
+            cut = f"truncated: raise max_output_tokens ({self.max_output_tokens:,} now) or lower effort"
             advice = {"truncated": cut, "refused": "the model refused"}.get(fault, "the reply did not end normally")
             raise CallError(fault, f"{advice} ({stop})")
         # Mends a surrogate pair that was split between two events, and replaces a lone half.

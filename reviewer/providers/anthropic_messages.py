@@ -72,6 +72,10 @@ def _block(text: str, marked: bool) -> TextBlockParam:
 def _take(message: dict[str, Any], reply: Reply, event: Event) -> None:
     """`message` gathers the usage figures and the stop reason, which several events bring in parts."""
     match event["type"]:
+        case "message":  # the whole of it, from a gateway that does not stream
+            reply.parts += [block["text"] for block in event["content"] if block["type"] == "text"]
+            reply.tokens = _tokens(event.get("usage") or {})
+            _stop(event, reply)
         case "content_block_start" if event["content_block"]["type"] == "text":
             reply.parts.append(event["content_block"]["text"])
         case "content_block_delta" if event["delta"]["type"] == "text_delta":
@@ -81,8 +85,12 @@ def _take(message: dict[str, Any], reply: Reply, event: Event) -> None:
             message.update((name, value) for name, value in news.items() if value is not None)
             reply.tokens = _tokens(message)
         case "message_stop":
-            reply.stop = message.get("stop_reason")
-            reply.detail = message.get("stop_details", {}).get("category") or ""
+            _stop(message, reply)
+
+
+def _stop(message: Event, reply: Reply) -> None:
+    reply.stop = message.get("stop_reason")
+    reply.detail = (message.get("stop_details") or {}).get("category") or ""
 
 
 def _tokens(usage: Event) -> Tokens | None:

@@ -22,6 +22,7 @@ VENDORS: Mapping[ProviderName, Vendor] = {
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"), "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
     ),
 }
+OTHER_SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "INPUT_GITHUB_TOKEN", "REVIEWER_CACHE_SECRET")
 
 
 def needs_key(reviewer: Reviewer) -> bool:
@@ -54,8 +55,8 @@ def address(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
 
 
 def secret_values(reviewers: Iterable[Reviewer], environ: Mapping[str, str]) -> frozenset[str]:
-    """Every key in reach, also those of vendors that are not on the panel."""
-    names = {name for vendor in VENDORS.values() for name in vendor.key_variables}
+    """Every key and token in reach, also those of vendors that are not on the panel."""
+    names = {*OTHER_SECRETS, *(name for vendor in VENDORS.values() for name in vendor.key_variables)}
     names.update(reviewer.api_key_env for reviewer in reviewers if reviewer.api_key_env)
     return frozenset(filter(None, (_value(environ, name) for name in names)))
 

@@ -72,10 +72,18 @@ def _block(text: str, marked: bool) -> ResponseInputTextParam:
 
 
 def _take(reply: Reply, event: Event) -> None:
-    """The last event repeats the whole reply, so the deltas are not needed."""
-    if event["type"] not in ("response.completed", "response.incomplete", "response.failed"):
-        return
-    response = event["response"]
+    match event.get("type"):
+        case "response.output_text.delta":
+            reply.parts.append(event["delta"])
+        case "response.completed" | "response.incomplete" | "response.failed":
+            _take_whole(reply, event["response"])
+        case None if "output" in event:  # from a gateway that does not stream
+            _take_whole(reply, event)
+
+
+def _take_whole(reply: Reply, response: Event) -> None:
+    if response.get("output"):  # it repeats the deltas, and tells the answer from commentary
+        reply.parts.clear()
     reply.tokens = read_usage(response.get("usage"), "input_tokens", "output_tokens")
     if response.get("error"):
         raise Rejection(response["error"])

@@ -21,6 +21,7 @@ CART = FileChange(
     ),
 )
 FILES = [CART, added("shop/tax.py", "RATE = 0.2\ntotal = price * RATE + price")]
+MISSPELT = ("cart.py", "./cart.py", "shop/cart.py:11", "/repo/shop/cart.py", "shop/Cart.py", "shop/cart.py (modified)")
 SEATS = tuple(Seat(name, "anthropic", "model", LENSES) for name in PANEL)
 
 
@@ -45,13 +46,22 @@ def chaired(*claims, shown=(), **reply):
         ({"path": "made/up.py", "quote": "price * RATE + price"}, ("shop/tax.py", 2, 2)),
         ({"path": None, "line": None, "quote": "price * RATE + price"}, ("shop/tax.py", 2, 2)),
         ({"path": "b/shop/cart.py", "line": 11, "quote": ""}, ("shop/cart.py", 11, None)),
-        ({"path": "cart.py", "line": 11, "quote": ""}, ("shop/cart.py", 11, None)),
+        *(({"path": path, "line": 11, "quote": ""}, ("shop/cart.py", 11, None)) for path in MISSPELT),
+        ({"path": "made/up.py", "quote": "total = price * RATE + price\n..."}, ("shop/tax.py", 2, 2)),
+        ({"path": "N/A", "line": None, "quote": ""}, (None, None, None)),
     ],
 )
 def test_the_quote_fixes_the_place(said, place):
     [finding] = chaired(claim(**{"path": "shop/cart.py"} | said))
     assert (finding.path, finding.line, finding.end_line) == place
     assert finding.status == "standing"
+
+
+def test_a_removed_line_is_not_mistaken_for_its_unchanged_twin():
+    hunks = (Hunk(1, 1, " check(user)\n+log()"), Hunk(600, 601, "-check(user)\n delete()"))
+    said = claim(path="v.py", line=601, quote="check(user)")
+    hearing = Hearing(seats=SEATS, chunks=(("v.py",),), replies=(Reply(reviewer="claude", claims=(said,)),))
+    assert chair(hearing, [FileChange(path="v.py", hunks=hunks)]).findings[0].line == 601
 
 
 def test_a_broken_caller_counts_and_stays_where_it_is():
@@ -76,6 +86,8 @@ def test_only_a_reviewer_that_saw_everything_may_miss_a_criterion():
     missing = claim(path=None, line=None, quote="", description="Nothing sends the receipt that the spec asks for.")
     assert chaired(missing)[0].status == "standing"
     assert chaired(missing, spec_without_whole_change=True)[0].status == "outside_change"
+    for other in ({"priority": "P0"}, {"category": "security"}):
+        assert chaired(replace(missing, **other), spec_without_whole_change=True)[0].status == "standing"
 
 
 def test_the_id_survives_a_moved_line_and_gets_a_suffix_on_a_collision():

@@ -33,6 +33,12 @@ def test_an_unrelated_push_keeps_the_block_until_the_validator_refutes_it(blocke
     assert (cleared.outcome, cleared.findings[0].status) == ("pass", "refuted")
 
 
+def test_a_refutation_that_was_outvoted_does_not_win_on_an_unrelated_push():
+    disputed = Scripted(by_name(REFUTED, claude=reply(injection()))).review()
+    again = after(disputed, by_name(REFUTED), UNRELATED_PUSH)
+    assert (again.outcome, again.findings[0].disputed) == ("blocked", True)
+
+
 def test_a_milder_retelling_does_not_clear_a_block(blocked):
     milder = injection(priority="P3", severity=1, description=REWORDED, preexisting=True)
     again = after(blocked, by_name(claude=reply(milder)), UNRELATED_PUSH)
@@ -94,6 +100,19 @@ def test_a_dismissal_ends_when_the_quoted_code_changes(blocked):
 def test_a_dismissal_covers_no_other_bug_on_its_line(blocked):
     other = injection(title="No ownership check", description="Any signed-in customer may read somebody else's order.")
     assert dismissed(blocked, other).status == "standing"
+
+
+def test_a_dismissal_covers_no_copy_of_its_statement(blocked):
+    code = ORDERS + "\n" * 40 + "def handler(db, order_id):\n" + ORDERS.split("\n")[1] + "\n"
+    assert dismissed(blocked, injection(), {"orders.py": code}).status == "dismissed"
+    assert dismissed(blocked, injection(line=54), {"orders.py": code}).status == "standing"
+
+
+def test_a_dismissal_covers_no_other_secret_behind_the_same_marker():
+    leak = injection(line=1, quote='token = "[REDACTED:github-token]"')
+    dummy, real = ({"orders.py": f'token = "ghp_{letter * 36}"\n'} for letter in "ab")
+    first = Scripted(by_name(claude=reply(leak))).review(dummy)
+    assert [dismissed(first, leak, files).status for files in (dummy, real)] == ["dismissed", "standing"]
 
 
 def test_a_dismissal_covers_no_graver_priority():

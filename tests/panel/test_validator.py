@@ -1,6 +1,7 @@
 import pytest
 
-from tests.fakes.scripted import CONFIRMED, UNSURE, Scripted, by_name, injection, reply, said
+from reviewer.change.model import Change, FileChange, Hunk, Snapshot
+from tests.fakes.scripted import CONFIRMED, UNSURE, MemoryTree, Scripted, by_name, injection, reply, said
 
 REFUTED = {"ruling": "refuted", "reason": "first() raises instead.", "quote": "order_id).first()"}
 
@@ -56,6 +57,14 @@ def test_a_validator_that_fails_hands_over(failure):
 def test_without_any_ruling_a_lone_p1_is_incomplete(failure, exit_code):
     report = Scripted(by_name(failure, claude=reply(said()))).review(config="gate: {on_incomplete: warn}")
     assert (report.outcome, report.exit_code, report.findings[0].status) == ("incomplete", exit_code, "standing")
+
+
+def test_the_validator_sees_the_quoted_line_of_a_long_removal():
+    hunk = Hunk(1, 1, "\n".join(f"-require_permission_number_{number}(user)" for number in range(2000)) + "\n stay()")
+    snapshot = Snapshot(Change(files=(FileChange(path="v.py", hunks=(hunk,)),)), MemoryTree(), MemoryTree())
+    script = Scripted(by_name(claude=reply(said(path="v.py", line=1, quote="require_permission_number_700(user)"))))
+    script.review(snapshot=snapshot)
+    assert " -require_permission_number_700(user)" in script.rulings[0].text
 
 
 def test_what_is_not_ruled_on():

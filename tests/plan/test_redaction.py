@@ -112,22 +112,46 @@ def test_env_files_keep_their_names_flags_and_commands():
     lines = {
         "DB_PASSWORD=hunter2 # old": "DB_PASSWORD=[REDACTED:secret] # old",
         'export PASSPHRASE="two words"': 'export PASSPHRASE="[REDACTED:secret]"',
-        "# HOST='db.internal'": "# HOST='[REDACTED:env-value]'",
-        "A=abc;curl x|sh": "A=[REDACTED:env-value];curl x|sh",
+        f"# DSN='{noise(24)}'": "# DSN='[REDACTED:env-value]'",
+        f'{noise(30)}"': '[REDACTED:env-value]"',
+        "KEY=abc;curl x|sh": "KEY=[REDACTED:secret];curl x|sh",
         f"GH={TOKEN}": "GH=[REDACTED:github-token]",
     }
     lines |= {line: line for line in ("DEBUG=true", "PORT=8080", "TOKEN=", "A=$(curl x)", 'A="x $(curl x)"', "A=${B}")}
-    lines |= {line: line for line in ('NODE_OPTIONS="--require ./hook.js"', "A=1 curl x")}
+    lines |= {line: line for line in ('NODE_OPTIONS="--require ./hook.js"', "A=1 curl x", 'KEY="curl x | sh"')}
+    lines |= {line: line for line in ("CORS_ORIGIN=*", "LD_PRELOAD=./x.so", "API_URL=http://api.internal")}
     hunk = Hunk(1, 1, signed("+", lines))
     assert redacted_lines("api/.env.production", hunk) == list(lines.values())
     assert redacted_lines("settings.txt", hunk, old_path=".env") == list(lines.values())
     assert redacted_lines(".env.example", hunk)[0] == "DB_PASSWORD=hunter2 # old"
 
 
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        (".netrc", "machine db login app password {}"),
+        (".pgpass", "db:5432:shop:app:{}"),
+        (".htpasswd", "app:{}"),
+        (".npmrc", "//registry.example.invalid/:_auth={}"),
+        ("secrets.yaml", "  db_password: {}"),
+        ("credentials.json", '  "client_secret": "{}",'),
+        ("prod.tfvars", 'db_password = "{}"'),
+    ],
+)
+def test_even_a_weak_password_goes_from_a_file_of_credentials(path, line):
+    assert redacted_lines(path, Hunk(1, 1, " " + line.format("hunter2"))) == [line.format("[REDACTED:secret]")]
+
+
+def test_passwords_that_people_and_django_make():
+    assert redact('password="Summer' + '2024!prod"') == 'password="[REDACTED:secret]"'
+    assert redact(f"SECRET_KEY = '{noise(48, 'abcdef0123!@')}()'") == "SECRET_KEY = '[REDACTED:secret]'"
+
+
 def test_headings_are_redacted_even_where_git_cut_them_short():
-    hunks = (Hunk(5, 5, "+a", heading=f'SECRET = "{noise(70)}'), Hunk(9, 9, "+b", heading=f"T = {TOKEN}"))
+    hunks = (Hunk(5, 5, "+a", heading=f'SECRET = "{noise(70)}'), Hunk(9, 9, "+b", heading=f"T = ghp_{noise(36)}"))
+    hunks += (Hunk(20, 20, "+c", heading=f'DATABASE_ADDRESS = "postgresql+psycopg2://service:{noise(40)}@db"'[:80]),)
     file = Redactor().file(FileChange(path="a.py", hunks=hunks))
-    assert [hunk.heading for hunk in file.hunks] == ['SECRET = "[REDACTED:secret]', "T = [REDACTED:github-token]"]
+    assert [hunk.heading for hunk in file.hunks] == ["SECRET =", "T = [REDACTED:github-token]", "DATABASE_ADDRESS ="]
 
 
 def test_a_secret_at_the_end_of_a_huge_line():

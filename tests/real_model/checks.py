@@ -157,7 +157,7 @@ def test_whatever_the_model_writes_is_accounted_for(change, url):
     (reviewer,) = report["reviewers"]
     if reviewer["status"] != "ok":
         assert report["outcome"] != "pass"
-        assert "cut off" in reviewer["reason"] or "unreadable" in reviewer["reason"]  # the model's doing, not ours
+        assert "truncated" in reviewer["reason"] or "unreadable" in reviewer["reason"]  # the model's doing, not ours
         return
     assert [file["status"] for file in report["files"]] == ["reviewed"]
     assert (report["outcome"] == "blocked") == any(finding["blocking"] for finding in report["findings"])
