@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from reviewer.config.section import Section, SettingError
-from reviewer.terms import LENSES, Lens
+from reviewer.terms import LENSES, STATIC, Lens
 
 ProviderName = Literal["anthropic", "openai", "gemini", "openai-compatible"]
 
@@ -64,7 +64,7 @@ class Reviewer(Section):
     @field_validator("name")
     @classmethod
     def _not_reserved(cls, name: str) -> str:
-        if name.lower() == "static":
+        if name.lower() == STATIC:
             raise ValueError("static is the built-in reviewer's name; choose another")
         return name
 

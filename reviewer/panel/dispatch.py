@@ -20,7 +20,7 @@ MAX_HALVINGS = 3
 async def hear(plan: Plan, panel: Panel) -> Hearing:
     dispatch = _Dispatch(plan, panel)
     panel.progress.begin("Reviewing", len(plan.chunks) * len(panel.reviewers))
-    plan.surroundings.prepare(plan.chunks)
+    panel.before_calls(lambda: plan.surroundings.prepare(plan.chunks))
     tasks = []
     for number, chunk in enumerate(plan.chunks):
         excerpts = dispatch.excerpts(chunk)

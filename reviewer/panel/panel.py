@@ -36,6 +36,10 @@ LASTING_FAULTS = frozenset({"bad_key", "quota", "unknown_model"})
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
+class _CutShort(BaseException):
+    pass
+
+
 class Panel:
     """One run's models. The budget and the deadline hold for all that it is asked."""
 
@@ -53,6 +57,7 @@ class Panel:
         self.progress = progress or Progress()
         self.cache = cache
         self.interrupted = False
+        self._may_cut_short = False
         self._environ = environ
         self._minutes = config.budget.max_minutes
         self._started = time.monotonic()
@@ -105,6 +110,16 @@ class Panel:
 
     def is_over(self) -> bool:
         return self.interrupted or asyncio.get_running_loop().time() >= self._ends()
+
+    def before_calls(self, work: Callable[[], None]) -> None:
+        """Does long work that only the calls need, so a signal may end it half-way."""
+        with contextlib.suppress(_CutShort):
+            try:
+                self._may_cut_short = True
+                if not self.is_over():
+                    work()
+            finally:
+                self._may_cut_short = False
 
     async def check(self, reviewer: Reviewer) -> None:
         """Raises CallError unless the reviewer's key works and its model exists."""
@@ -217,6 +232,9 @@ class Panel:
         def handle(*_: object) -> None:
             self.interrupted = True  # at once, for work that holds up the loop
             loop.call_soon_threadsafe(self.interrupt)
+            if self._may_cut_short:
+                self._may_cut_short = False
+                raise _CutShort
 
         numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
         before = {number: signal.signal(number, handle) for number in numbers}

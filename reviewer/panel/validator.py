@@ -34,8 +34,7 @@ async def validate(findings: Sequence[Finding], plan: Plan, panel: Panel, *, sam
     if due:
         panel.progress.begin("Validating", len(due))
     evidence = _Evidence(plan)
-    if not panel.is_over():
-        evidence.prepare(due)
+    panel.before_calls(lambda: evidence.prepare(due))
     tasks = []
     for finding in due:
         chunk, excerpts = (Chunk(()), ()) if panel.is_over() else evidence.around(finding)

@@ -8,8 +8,8 @@ from reviewer.plan.redaction import Redactor
 from reviewer.static.python import check_python
 from reviewer.static.rules import Hit
 from reviewer.static.text import BIDIRECTIONAL_CHARACTER, check_text
+from reviewer.terms import STATIC
 
-NAME = "static"
 MAX_QUOTE = 300
 
 
@@ -27,7 +27,7 @@ def _claims(file: FileChange, hits: list[Hit]) -> Iterator[Claim]:
     added = {line.new: line.text for line in redactor.file(file).lines() if line.sign == "+"}
     for hit in sorted(dict.fromkeys(hits), key=lambda hit: hit.line):
         yield Claim(
-            reviewer=NAME,
+            reviewer=STATIC,
             path=file.path,
             line=hit.line,
             description=_visible(redactor.text(hit.description)),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from reviewer.cli import run
+from reviewer.context.surroundings import Surroundings
 from tests.fakes.scripted import ORDERS, injection, reply
 from tests.fakes.vendors import KEYS, Fail, default_answer
 
@@ -223,6 +224,16 @@ def test_a_signal_ends_the_run_with_a_report(branch, vendors, number):
         running.kill()
     assert (running.returncode, json.loads(out)["reviewers"][0]["reason"]) == (3, "interrupted")
     assert "Traceback" not in err
+
+
+def test_a_signal_also_ends_the_search_for_surrounding_code(command, branch, vendors, monkeypatch):
+    def search(*_):
+        signal.raise_signal(signal.SIGTERM)
+        raise AssertionError("the search went on")
+
+    monkeypatch.setattr(Surroundings, "prepare", search)
+    result = command("run", *JSON, environ=vendors.environ)
+    assert (result.code, result.json["gate"]["reason"], vendors.calls) == (3, "The review was interrupted.", [])
 
 
 def test_an_empty_patch_passes_and_says_that_it_was_empty(command):
