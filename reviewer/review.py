@@ -35,7 +35,6 @@ class Job:
     earlier: tuple[Finding, ...] = ()  # what stood in this pull request's last review
     same_commit: bool = False  # as that review's
     dismissals: tuple[Dismissal, ...] = ()
-    warnings: tuple[str, ...] = ()
 
 
 async def review(job: Job, panel: Panel) -> Report:
@@ -44,8 +43,9 @@ async def review(job: Job, panel: Panel) -> Report:
     hearing = await hear(plan, panel) if panel.reviewers else _static_hearing(plan, job.snapshot)
     minutes = chair(hearing, plan.redacted)
     covered = coverage(hearing, config.gate.quorum if panel.reviewers else 1)
+    files = tuple(_file_result(file, covered.unread, static=not panel.reviewers) for file in plan.listed)
 
-    unread = covered.unread.keys() if panel.reviewers else {file.path for file in plan.files}
+    unread = {f.path for f in files if f.status == "failed" or (f.status == "reviewed" and not panel.reviewers)}
     findings, gone = recall(minutes.findings, job.earlier, plan.files, unread, same_commit=job.same_commit)
     findings = dismiss(findings, job.dismissals, plan.redacted)
     if config.validator.enabled and panel.reviewers:
@@ -72,7 +72,7 @@ async def review(job: Job, panel: Panel) -> Report:
         counts=_counts(hearing, minutes, decided),
         strengths=minutes.strengths,
         recommendations=minutes.recommendations,
-        files=tuple(_file_result(file, covered.unread, static=not panel.reviewers) for file in plan.listed),
+        files=files,
         chunks=plan.chunk_results() if panel.reviewers else (),
         file_analyses=minutes.file_analyses if panel.reviewers else (),
         usage=panel.usage(),
@@ -108,7 +108,6 @@ def _config_holds(job: Job) -> Iterator[Block]:
 def _warnings(job: Job, plan: Plan, panel: Panel, hearing: Hearing, minutes: Minutes) -> Iterator[str]:
     yield from attendance(hearing, minutes.reviewers)
     yield from uncounted(hearing, minutes.findings)
-    yield from job.warnings
     if not job.snapshot.change.files:
         yield "The change is empty. If you expected one, check the base or whatever made the patch."
     if announcement := proposed.announcement(job.snapshot, job.config_path):
