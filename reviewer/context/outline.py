@@ -25,7 +25,7 @@ _BINDERS = frozenset(
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "type")
 # Nodes inside which nothing is defined.
 _OPAQUE = frozenset({"comment", "string", "template_string", "import_statement", "import_from_statement"})
-_OPAQUE |= {"decorator", "dictionary", "list", "tuple"}
+_OPAQUE |= {"decorator", "dictionary", "list", "tuple", "parameters"}
 _WHOLE_LINES = 40  # a function this short is shown whole, so what it holds need not be read
 _DEEPEST = 60  # looking at a node's neighbours costs more with each level
 _LAST_WORD = re.compile(r"(\w+)\W*$")
@@ -82,7 +82,9 @@ def _definitions(root: Node, kinds: Mapping[str, Kind], first_line: int) -> Iter
         stack.extend(
             (child, node, owner, local, depth + 1)
             for child in (reversed(node.named_children) if depth < _DEEPEST else ())
-            if child.type not in _OPAQUE and (not local or child.start_point[0] < child.end_point[0])
+            if child.named_child_count
+            and child.type not in _OPAQUE
+            and (not local or child.start_point[0] < child.end_point[0])
         )
 
 

@@ -74,7 +74,7 @@ class Surroundings:
         callers = self._callers(wants.signatures, wants.shown)
         # Those that look broken, and the best one for each other name whose parameters changed.
         urgent = [c for c in callers if not c.fits or (c.impact == Impact.PARAMETERS and not c.turn and not c.in_test)]
-        further = [caller for caller in callers if caller not in urgent]
+        further = sorted(set(callers).difference(urgent))
         in_code = [(path, place) for path, place in wants.places if language_of(path)]
         elsewhere = [(path, place) for path, place in wants.places if not language_of(path)]
 
@@ -182,10 +182,10 @@ class Surroundings:
                 yield views.caller_offer(source, caller.line, caller.why)
 
     def _partly_shown(self, places: _Places, shown: Mapping[str, Set[int]]) -> Iterator[tuple[Source, Place]]:
-        """A definition that the diff shows whole need not even be parsed."""
+        """Leaves out the places that need not even be parsed."""
         for path, place in places:
             source = self._changed_source(path)
-            if source and not views.is_shown_whole(source, place.line, shown[path]):
+            if source and not views.has_nothing_around(source, place.line, shown[path]):
                 yield source, place
 
     def _enclosing_offers(self, places: _Places, shown: Mapping[str, Set[int]]) -> Iterator[Offer]:

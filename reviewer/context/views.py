@@ -40,8 +40,10 @@ def enclosing_views(source: Source, line: int, around: Sequence[Definition]) -> 
     return [*whole, [*heads, window], heads]
 
 
-def is_shown_whole(source: Source, line: int, shown: Set[int]) -> bool:
-    """Whether the line is in a top-level definition of which nothing is left to show."""
+def has_nothing_around(source: Source, line: int, shown: Set[int]) -> bool:
+    """Whether the line is a top-level import, or is in a top-level definition that is shown whole."""
+    if source.language and not indent(source.line(line)) and is_import(source.line(line)):
+        return True
     block = source.block(line) if source.language and source.language.grammar else range(0)
     if not block or any(map(source.line, filterfalse(shown.__contains__, block))):
         return False
