@@ -22,7 +22,7 @@ from reviewer.evaluation.snapshots import open_case
 from reviewer.evaluation.terminal import render_evaluation
 from reviewer.evaluation.trials import Trial, try_cases
 from reviewer.panel.panel import Panel
-from reviewer.panel.seats import candidates, seat
+from reviewer.panel.seats import candidates, lacks_key, seat
 from reviewer.plan.redaction import Redactor
 from reviewer.plan.selection import Selector
 from reviewer.providers.keys import key_variable, secret_values
@@ -114,6 +114,9 @@ def _read_configs(args: argparse.Namespace, environ: Mapping[str, str]) -> tuple
         if not seat(config, environ):
             variables = " or ".join(dict.fromkeys(map(key_variable, candidates(config))))
             raise InputError(f"There is no model to call for {name}, since no key is set. Set {variables}.")
+        for reviewer in config.reviewers:
+            if lacks_key(reviewer, environ):  # the others would be paid, and every case left out
+                raise InputError(f"{reviewer.name} in {name} has no key. Set {key_variable(reviewer)}, or remove it.")
     each = args.max_cost_usd and args.max_cost_usd / len(named)
     named = [_Named(name, config.with_max_cost(each)) for name, config in named]
     return (named[:-1], named[-1]) if args.judge else (named, None)

@@ -12,6 +12,7 @@ from reviewer.wording import count, some
 
 SIGNIFICANT = 0.05
 MOST_LISTED = 10
+FEWEST_FOR_A_MEDIAN = 6  # with fewer values, not even the extremes make a 95% interval
 _HEADINGS = ("", "Cases", "Findings", "Bugs found", "Precision", "Recall", "F1")
 
 
@@ -51,7 +52,7 @@ def _left_out(panel: PanelResult) -> Iterator[str]:
     for problem, names in by_problem.items():
         yield f"  {some(names, 2)}: {problem}"
     if enough := panel.usage.cost_to_finish_usd:
-        yield f"  A budget of ${enough:g} should finish it."
+        yield f"  A budget of ${enough:g} for this config should finish it."
     yield "  A rerun pays only for the replies that are not in the cache."
 
 
@@ -91,7 +92,9 @@ def _spending(panel: PanelResult) -> Iterator[str]:
     if usage.calls and len(usage.reviewers) > 1:
         yield "  " + ", ".join(f"{spend.reviewer} {dollars(spend.cost_usd)}" for spend in usage.reviewers)
     if time := panel.seconds_per_case:
-        yield f"Time: {time.value:.1f} s [{time.low:.1f}-{time.high:.1f}] for the median case"
+        timed = sum(not case.problem for case in panel.cases)
+        interval = f" [{time.low:.1f}-{time.high:.1f}]" if timed >= FEWEST_FOR_A_MEDIAN else ""
+        yield f"Time: {time.value:.1f} s{interval} for the median case"
     if usage.cache_hits:
         yield "  Cached replies are free and instant. To measure a review's cost and time, add --fresh."
 

@@ -113,6 +113,7 @@ def test_the_terminal_shows_the_table_the_judge_and_what_went_wrong(capsys):
     assert "Blocked: 1 of 2 buggy changes = 50% [9-91], 0 of 1 clean change = 0% [0-79]" in lines
     assert lines[-2:] == ["Found the bug and did not block:", "cases/search.yaml"]
     assert "by place and text" in out
+    assert " s for the median case" in out, "three cases give no 95% interval"
     assert "within $10 and 20 minutes in all. Sent to: one" in err.splitlines()[0]
 
 
@@ -243,3 +244,10 @@ def test_a_cases_text_cannot_steer_the_terminal(capsys):
     assert "forged" in out
     assert "\x1b" not in out
     assert "\n::error" not in out
+
+
+def test_a_reviewer_without_its_key_stops_the_run_before_the_others_are_paid(vendors, capsys):
+    path = Path(".github/reviewer/config.yaml")
+    path.write_text(json.dumps({"reviewers": [*json.loads(path.read_text())["reviewers"], {"provider": "gemini"}]}))
+    assert (main(["eval", "cases"]), vendors.calls) == (2, [])
+    assert "Set GEMINI_API_KEY" in capsys.readouterr().err
