@@ -12,7 +12,7 @@ from reviewer.change.git import Git, GitError
 from reviewer.change.refs import find_commit
 from reviewer.change.sources import from_worktree
 from reviewer.cli import console
-from reviewer.cli.inputs import announce, build_panel, open_job, read_text
+from reviewer.cli.inputs import announce, build_panel, open_job, read_bytes, read_text
 from reviewer.cli.overrides import Overrides
 from reviewer.errors import Exit, InputError
 from reviewer.panel.panel import Panel
@@ -21,6 +21,7 @@ from reviewer.pipeline.checkout import Checkout
 from reviewer.pipeline.model import Result
 from reviewer.pipeline.reports import MARKDOWN, TERMINAL, render_result
 from reviewer.pipeline.stages import Stages, choose_model
+from reviewer.pipeline.verdict import to_fix
 from reviewer.pipeline.verify import Verifier
 from reviewer.report.json_report import dump_json, load_report
 from reviewer.report.model import Report
@@ -34,7 +35,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
             "Apply it in a repository with `git apply --index`, and run `reviewer fix` there."
         )
     console.check_writable(args.output)
-    console.check_writable(args.patch)
+    _check_patch_file(args.patch, args.output)
     report = args.report and load_report(read_text(args.report, "--report"), str(args.report))
     checkout = Checkout(Git.discover(Path.cwd())) if args.pr is None or args.verify or args.apply else None
     with open_job(args, environ) as job, console.progress() as progress:
@@ -51,13 +52,22 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
                 job = _with_base_of(report, job, checkout.git)
             report = with_dismissals(report, job.dismissals, job.config.gate)
             warnings = tuple(saved.differences(report, str(args.report), job.snapshot.change))
-        stages = set_up(args, job, panel, checkout, environ, outputs=[args.report])
+        unproven = report and report.gate.outcome == "pass" and not saved.is_current(report, job.snapshot.change)
+        if unproven and not to_fix(report):
+            warnings = (f"{args.report} has nothing to fix but may be of other code, so it was not used.",)
+            report = unproven = None
+        stages = set_up(args, job, panel, checkout, environ, outputs=[args.report, args.patch])
 
         async def work() -> tuple[Result, bytes]:
             first = report or await stages.review()
             return stages.result("opted in (`reviewer fix`)", first, await stages.fix(first))
 
         result, patch = run_stages(panel, work())
+    if unproven and result.outcome == "pass" and not patch:
+        reason = f"The fixer changed nothing, and {args.report} may be of other code. Run this without --report."
+        result = replace(result, outcome="incomplete", reason=reason)
+    if args.patch and not patch and args.patch.is_file() and args.patch.stat().st_size:
+        warnings += (f"{args.patch} is from an earlier run, and was left as it is.",)
     result = deliver(replace(result, warnings=(*warnings, *result.warnings)), patch, args.patch, args, checkout)
     return show(result, args, "Fix report")
 
@@ -85,7 +95,7 @@ def set_up(
         checkout=checkout if args.head is None and args.pr is None else None,
         verifier=verifier,
         private=inside(args.output, *outputs),
-        hidden=inside(args.config),
+        hidden=inside(args.config, args.ledger),
         read_only=inside(args.spec),
     )
     announce(job.snapshot.change, panel)
@@ -138,6 +148,15 @@ def show(result: Result, args: argparse.Namespace, title: str) -> Exit:
     if args.apply and result.patch_path and result.outcome == "pass" and not result.applied:
         raise InputError(f"The working tree has moved on. Merge the patch by hand: {result.patch_path}")
     return result.exit_code
+
+
+def _check_patch_file(path: Path | None, output: Path | None) -> None:
+    """The flag is easily taken for the file to mend."""
+    console.check_writable(path)
+    if path and output and path.resolve() == output.resolve():
+        raise InputError(f"--patch and --output both name {path}. Give the patch and the report a file each.")
+    if path and path.is_file() and not b"diff --git ".startswith(read_bytes(path, "--patch")[:11]):
+        raise InputError(f"{path} is not a patch, and --patch would overwrite it. Name a new file, such as fix.patch.")
 
 
 def _with_base_of(report: Report, job: Job, git: Git) -> Job:

@@ -161,7 +161,8 @@ class Agent:
             case "edit":
                 desk.touch(path, max(1, files.edit(path, action.find, action.text) - 20))
             case "write":
-                files.write(path, action.text)
+                files.write(path, action.text, may_replace=path in desk.familiar)
+                desk.familiar.add(path)
                 desk.touch(path, 1)
             case "delete":
                 files.delete(path)

@@ -25,6 +25,7 @@ class Desk:
         self.log: list[str] = []
         self.results: list[str] = []  # of the last step's listings and searches
         self.verification = ""
+        self.familiar: set[str] = set()  # the files that the agent has been shown, or has written
         self._lines_of = lines_of
         self._documents = documents
         self._pages: list[tuple[str, int]] = []  # a path and a first line, the most recently used last
@@ -74,6 +75,7 @@ class Desk:
                 else:
                     closed.append(path)
         self._pages = [page for page in self._pages if page in shown]
+        self.familiar.update(path for path, _ in shown)
         notice = [f"Closed for lack of room: {some(closed)}"] if closed else []
         return "\n\n".join([*(shown[page] for page in sorted(shown)), *shorten(notice, notice_bytes)])
 

@@ -28,10 +28,13 @@ class Masks:
         self._known = set(known)
         for path in filter(is_secret_file, workspace.paths()):
             with suppress(Refusal):
-                file = workspace.read(path)
-                text = (file and decode_text(file.data[:MAX_SECRET_FILE_BYTES])) or ""
-                self.learn(text, path)
-                self._known.add(text)  # each of its lines, since no pattern knows every secret
+                if file := workspace.read(path):
+                    self.learn_secret_file(file.data, path)
+
+    def learn_secret_file(self, data: bytes, path: str) -> None:
+        text = decode_text(data[:MAX_SECRET_FILE_BYTES]) or ""
+        self.learn(text, path)
+        self._known.add(text)  # each of its lines, since no pattern knows every secret
 
     def learn(self, text: str, path: str) -> None:
         self._known.update(text[secret.start : secret.end] for secret in find_secrets(text, path))
@@ -92,10 +95,12 @@ class Files:
         self._workspace.write(path, source.edited(old, new))
         return source.text.partition(old)[0].count("\n") + 1
 
-    def write(self, path: str, text: str) -> None:
+    def write(self, path: str, text: str, *, may_replace: bool = True) -> None:
         self._guard.check_change(path)
         if self._workspace.read(path):
             source = self.read(path)
+            if not may_replace:
+                raise Refusal("that file exists and you have not seen it; read it first, or choose another name")
         else:
             self._guard.check_new(path)
             source = Source(b"", self._redactor.text)
@@ -104,6 +109,8 @@ class Files:
     def delete(self, path: str) -> None:
         self._guard.check_change(path)
         self.read(path)
+        if self._workspace.is_untracked(path):
+            raise Refusal("it is someone's file that git does not have, so it must stay")
         self._workspace.write(path, None)
 
     def _below(self, folder: str) -> list[str]:

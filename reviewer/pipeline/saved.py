@@ -17,6 +17,11 @@ def check_commit(report: Report, name: str, commit: str | None) -> None:
         )
 
 
+def is_current(report: Report, change: Change) -> bool:
+    """Only commits prove that the report is of this very code."""
+    return change.head is not None and (report.base, report.head) == (change.base, change.head)
+
+
 def differences(report: Report, name: str, change: Change) -> Iterator[str]:
     """Warnings. Uncommitted work has no commit, so the files of the findings are compared too."""
     if report.base and report.base != change.base:

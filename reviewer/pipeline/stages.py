@@ -27,6 +27,7 @@ from reviewer.plan.redaction import Redactor
 from reviewer.plan.selection import Selector
 from reviewer.report.model import Report
 from reviewer.review import Job, review
+from reviewer.wording import some
 
 # What agents and panels said in earlier runs, wherever it was put. No model is shown it, even once it is committed.
 EARLIER_WORDS = (*(f"*-{name}.md" for name in REPORTS), "[0-9a-f]" * 64 + ".reply")
@@ -64,6 +65,8 @@ class Stages:
         self._is_private = matcher(private)
         self.workspace = Workspace(job.snapshot, checkout)
         self._masks = Masks(self.workspace, {*panel.secrets, *(verifier.secrets if verifier else ())})
+        for data, path in verifier.linked_secret_files() if verifier else ():
+            self._masks.learn_secret_file(data, path)
         # A file that is edited behind a filter such as git-crypt is here only in an older version.
         concealed = (file.path for file in job.snapshot.change.files if file.binary)
         self._guard = Guard(
@@ -79,6 +82,8 @@ class Stages:
         """Of the whole change as it now stands. People's dismissals hold; no earlier review counts."""
         job = self._job
         snapshot = self.workspace.snapshot() if self.workspace.edits else job.snapshot
+        untracked = tuple(path for path in snapshot.change.untracked if not self._is_private(path))
+        snapshot = replace(snapshot, change=replace(snapshot.change, untracked=untracked))
         return await review(replace(job, snapshot=snapshot, earlier=(), same_commit=False), self._panel)
 
     async def fix(self, report: Report) -> tuple[Round, ...]:
@@ -115,7 +120,10 @@ class Stages:
             diff=self._masks.redact(decode_narrow(patch)),
             usage=self._panel.usage(),
         )
-        return result, patch
+        deleted = [path for path, file in self.workspace.edits.items() if patch and file is None]
+        warnings = [f"The patch deletes {some(deleted)}."] if deleted else []
+        warnings += result.reviews[-1].warnings if result.reviews else ()
+        return replace(result, warnings=tuple(warnings)), patch
 
     async def _invoke(self, role: str, documents: Mapping[str, str], code: Sequence[str]) -> Stage:
         job, verifier = self._job, self._verifier

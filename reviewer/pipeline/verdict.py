@@ -63,6 +63,8 @@ def judge(
         return "blocked", f"The verify command {verification.status}."
     if last.gate.outcome == "incomplete":  # also under `on_incomplete: warn`, which is for code that people wrote
         return "incomplete", f"{before}{which} is incomplete: {last.gate.reason}"
+    if patched and not any(file.status == "reviewed" for file in last.files):
+        return "incomplete", "With the patch, the change holds no code for a panel to read, so nobody has judged it."
     if unfixed := _unfixed(rounds):
         return "blocked", f"The fresh review passes, but the fixer did not fix {some(unfixed)}, which blocked."
     if left := to_fix(last):
@@ -71,10 +73,19 @@ def judge(
 
 
 def _unfixed(rounds: Sequence[Round]) -> list[str]:
-    """A panel's silence does not clear a block that nobody claims to have mended."""
+    """Neither a panel's silence nor a milder retelling clears a block that was not mended. The last attempt counts."""
+    blocks: dict[str, Attempt] = {}
+    for round_ in rounds:
+        ids = list(blocks)
+        pairs = match([attempt.finding for attempt in blocks.values()], [each.finding for each in round_.attempts])
+        repeats = {now: ids[before] for before, now in pairs}
+        for index, attempt in enumerate(round_.attempts):
+            first_id = repeats.get(index, attempt.finding.id)
+            if attempt.finding.blocking or first_id in blocks:
+                blocks[first_id] = attempt
+    changed = {None, *(path for round_ in rounds for path in round_.fixer.paths)}
     return [
-        attempt.finding.id
-        for round_ in rounds
-        for attempt in round_.attempts
-        if attempt.finding.blocking and not attempt.claimed_fixed and attempt.fresh_review != "reported again"
+        first_id
+        for first_id, last in blocks.items()
+        if not last.claimed_fixed or (last.fresh_review == "reported again" and last.finding.path not in changed)
     ]

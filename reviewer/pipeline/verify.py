@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from reviewer.config.pipeline import Pipeline
 from reviewer.pipeline.checkout import Checkout
 from reviewer.pipeline.model import Verification
 from reviewer.plan.redaction import MIN_KNOWN_LENGTH
+from reviewer.plan.secrets import is_secret_file
 
 KEPT_BYTES = 1_000_000
 SHOWN_START, SHOWN_END = 2_000, 10_000
@@ -45,6 +46,13 @@ class Verifier:
             for name, value in environ.items()
             if not (_OURS.fullmatch(name) or _PLACES.fullmatch(name) or any(key in value for key in withheld))
         }
+
+    def linked_secret_files(self) -> Iterator[tuple[bytes, str]]:
+        """The content and the path of each, such as an ignored `.env`, which is in no copy and may yet be printed."""
+        for path in filter(is_secret_file, self._links):
+            with suppress(OSError):
+                if (place := self._checkout.root / path).is_file():
+                    yield place.read_bytes(), path
 
     async def run(
         self, fill: Callable[[Path], None], redact: Callable[[str], str], is_over: Callable[[], bool]

@@ -51,6 +51,9 @@ class Workspace:
         everything = self._tracked.keys() | self._untracked | self.edits.keys()
         return sorted(path for path in everything if self.edits.get(path, True))
 
+    def is_untracked(self, path: str) -> bool:
+        return path in self._untracked
+
     def read(self, path: str) -> File | None:
         """None if no file is there."""
         if not self._links.isdisjoint((path, *_folders(path))):

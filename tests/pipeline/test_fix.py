@@ -246,6 +246,8 @@ def test_a_dismissed_finding_is_not_fixed(start, fix, models, save, command, rep
         (["--verify", " "], "", "would always pass"),
         (["--report", "README.md"], "", "not a JSON report"),
         (["--patch", "no/such/x.patch"], "", "Cannot write"),
+        (["--patch", "stats.py"], "", "would overwrite it"),
+        (["--patch", "x", "--output", "./x"], "", "a file each"),
         ([], "pipeline: {agent: nobody}", "Choose one of claude, gpt, gemini"),
         ([], "pipeline: {deliverables: ../out}", "inside the repository"),
     ],
@@ -261,3 +263,74 @@ def test_without_a_key_the_fixer_says_which_to_set(start, command, models, save)
     save()
     result = command("fix", "--report", "r.json", environ=models.vendors.environ_for())
     assert result.code == 3 and "no key: set ANTHROPIC_API_KEY" in result.out
+
+
+@pytest.mark.parametrize("claims", [[False], [True], [True, False]])
+def test_a_milder_retelling_does_not_clear_what_was_not_mended(start, fix, models, claims):
+    start()
+    milder = BUG | ({"priority": "P1", "severity": 7} if claims[1:] else {"priority": "P2", "severity": 5})
+    models.panel = lambda call: reply(milder if "note = " in call.user else BUG)
+    notes = (done(act("write", f"note{n}.py", text="note = 1\n"), fixed=claim) for n, claim in enumerate(claims))
+    models.fixer = [each for note in notes for each in (READ, note)]
+    result = fix()
+    assert [round_["review"]["outcome"] for round_ in result.json["rounds"]] == ["pass"] * len(claims)
+    assert result.code == 1 and "did not fix" in result.json["reason"]
+
+
+def test_a_later_fixer_may_mend_what_the_first_left(start, fix, models):
+    start()
+    models.fixer = [READ, done(act("write", "note.py", text="note = 1\n"), fixed=False), READ, done(MEND)]
+    result = fix()
+    assert (result.code, len(result.json["rounds"])) == (0, 2)
+
+
+def test_deleting_the_change_is_no_pass(start, fix, models, repo):
+    start()
+    models.fixer = [READ, done(act("delete", "stats.py"))]
+    result = fix("--apply")
+    assert (result.code, (repo.path / "stats.py").read_text()) == (3, BUGGY)
+    assert "The patch deletes stats.py." in result.json["warnings"]
+
+
+def test_no_file_of_the_users_is_deleted_or_replaced_unseen(start, fix, models, repo):
+    start()
+    mine = {"notes.txt": "mine\n", "test_stats.py": "mine = 1\n", "ledger.json": ""}
+    repo.write(mine)
+    blind = [act("read", "test_stats.py"), act("write", "test_stats.py", text=TEST)]
+    models.fixer = [READ, step(act("delete", "notes.txt"), *blind, act("read", "ledger.json")), done(MEND)]
+    result = fix("--apply", "--ledger", "ledger.json")
+    assert (result.code, len(result.json["rounds"][0]["fixer"]["refusals"])) == (0, 3)
+    assert {name: (repo.path / name).read_text() for name in mine} == mine
+
+
+def test_the_report_says_what_the_review_did_not_read(start, fix, repo):
+    start(change={})
+    repo.write({"stats.py": BUGGY, "T-reviewer-report.md": "ours"})
+    assert "Warning: 1 untracked file not reviewed: stats.py." in fix("--format", "terminal").out
+
+
+def test_a_saved_pass_does_not_cover_later_edits(start, fix, models, save, repo):
+    start(change={"stats.py": FIXED})
+    save()
+    assert (fix("--report", "r.json", "--fresh").code, len(models.calls("review"))) == (0, 1)
+    repo.write({"stats.py": BUGGY})
+    models.fixer = [READ, done(fixed=False)]
+    assert fix("--report", "r.json").code == 1
+
+
+def test_nor_does_one_whose_finding_the_fixer_leaves(start, fix, models, save, repo):
+    start(base={"other.py": "a = 1\n"})
+    models.panel = lambda call: reply(BUG | {"priority": "P1", "severity": 7})
+    models.fixer = [READ, done(fixed=False)]
+    save()
+    assert fix("--report", "r.json").code == 0
+    repo.write({"other.py": "a = 2\n"})
+    assert fix("--report", "r.json").code == 3
+
+
+def test_an_earlier_patch_is_replaced_or_pointed_out(start, fix, models, repo):
+    start()
+    repo.write({"a.patch": "diff --git a/old b/old\n"})
+    assert fix("--patch", "a.patch").code == 0 and "if not values" in (repo.path / "a.patch").read_text()
+    models.fixer = [READ, done(fixed=False)]
+    assert fix("--patch", "a.patch").json["warnings"] == ["a.patch is from an earlier run, and was left as it is."]

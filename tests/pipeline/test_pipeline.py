@@ -76,7 +76,7 @@ def test_no_stage_hears_what_another_said(pipeline, models, repo, folder):
 def test_tests_first_then_a_review_and_a_fix(pipeline, models, repo, folder):
     tests = step(act("write", "test_stats.py", text=TEST.replace("assert mean([]) ", "# ")), act("verify"))
     models.writer = [tests, *writes(BUGGY)]
-    models.fixer = [READ, done(MEND, act("write", "test_stats.py", text=TEST))]
+    models.fixer = [READ, step(act("read", "test_stats.py")), done(MEND, act("write", "test_stats.py", text=TEST))]
     models.panel = lambda call: reply(*finds_the_bug(call)["findings"], MINOR)
     assert pipeline("--verify", VERIFY, "--apply").code == 0
     assert (repo.path / "stats.py").read_text() == FIXED

@@ -100,3 +100,10 @@ def test_python_imports_the_copy_and_not_an_install_of_the_original(start, fix, 
     models.fixer = [READ, done(MEND, act("edit", f"{folder}shop.py", "False", "True"))]
     command = f"{PYTHON} -P -c 'import shop; assert shop.OK'"
     assert fix("--verify", command, environ={"PYTHONPATH": str(repo.path / folder)}).code == 0
+
+
+def test_a_linked_secret_file_is_masked_too(start, fix, models, repo):
+    start(base={".gitignore": ".env\n"}, config="pipeline: {link: [.env]}")
+    repo.write({".env": "DB_PASSWORD=correct-horse-battery\n"})
+    assert fix("--verify", "cut -d= -f2 .env; false").json["verification"]["output"] == "[REDACTED:secret]\n"
+    assert not any("correct-horse" in call.text for call in models.vendors.calls)
