@@ -1,5 +1,6 @@
 """The one place where errors, interrupts and bugs become exit codes."""
 
+import argparse
 import importlib
 import os
 import signal
@@ -16,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        _spare_inputs(args)
         return int(importlib.import_module(f"reviewer.cli.{args.command}").run(args, dict(os.environ)))
     except InputError as error:
         say(f"error: {error}")
@@ -35,3 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, on_termination)
         sys.stderr.flush()
+
+
+def _spare_inputs(args: argparse.Namespace) -> None:
+    output = getattr(args, "output", None)
+    for flag in ("diff", "config", "spec", "report", "ledger", "compare", "judge"):
+        given = getattr(args, flag, None)
+        if output and given and os.path.realpath(given) == os.path.realpath(output):
+            raise InputError(f"--output would overwrite {given}, which --{flag} names. Write to another file.")

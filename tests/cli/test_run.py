@@ -161,6 +161,7 @@ def test_when_every_reviewer_fails_each_reason_is_given(command, branch, vendors
         (("--config", "orders.py"), "orders.py:"),
         (("--spec", "."), "--spec"),
         (("--output", "absent/report.json"), "absent/report.json"),
+        (("--spec", "README.md", "--output", "./README.md"), "would overwrite"),
         (("--max-cost-usd", "nan"), "above zero"),
         (("--pr", "12"), "OWNER/REPO#N"),
     ],
