@@ -37,7 +37,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         records = [chain.stored[i] for i in listed]
         text = dump_json(result | {"count": len(chain.records), "head": chain.head, "records": records})
     else:
-        entries = [_entry(i + 1, chain.records[i], chain.records[i] in active) for i in listed]
+        entries = [_entry(i + 1, chain.records[i], _term(chain.records, i, active)) for i in listed]
         text = "\n\n".join([*entries, "\n".join(map(one_line, _verdict(name, chain, len(listed), problems, args)))])
     console.emit(text, args.output)
     if problems and (args.output or args.format == "json"):
@@ -78,14 +78,35 @@ def _is_wanted(record: Record, is_active: bool, args: argparse.Namespace) -> boo
     )
 
 
-def _entry(number: int, record: Record, is_active: bool) -> str:
+def _term(records: Sequence[Record], index: int, active: Sequence[Record]) -> str | None:
+    """What has become of a bypass."""
+    bypass = records[index]
+    if bypass.until is None:
+        return None
+    until = wording.moment(str(bypass.waiver.until))
+    if bypass in active:
+        return f"in force until {until}"
+    for later in records[index + 1 :]:
+        if later.at < bypass.until and bypass not in in_force((bypass, later), bypass.at):
+            verb = "revoked" if later.kind == "revocation" else "renewed"
+            return f"{verb} by {later.who}, {wording.moment(later.waiver.at)}"
+    return f"ended; granted until {until}"
+
+
+def _scope(scope: str) -> str:
+    if re.fullmatch(r"[\w-]+/[\w.-]+#\d+", scope):
+        return f"pull request {scope}"
+    return f"on commit {scope[:12]}" if re.fullmatch("[0-9a-f]{40,}", scope) else f"branch {scope}"
+
+
+def _entry(number: int, record: Record, term: str | None) -> str:
     waiver = record.waiver
     facts = [
         record.pr is not None and f"#{record.pr}",
-        record.scope,
+        record.scope and _scope(record.scope),
         record.commit and f"commit {record.commit[:12]}",
         "no review" if record.score is None else f"score {record.score:g} ({record.tier})",
-        waiver.until and f"{'in force until' if is_active else 'ended; granted until'} {wording.moment(waiver.until)}",
+        term,
     ]
     lines = [" · ".join(fact for fact in facts if fact), f"Reason: {record.reason}"]
     if record.finding_id and record.finding:

@@ -20,7 +20,7 @@ def test_a_version_1_ledger_opens_whole():
     assert (chain.records[0].score, chain.records[0].tier, chain.records[1].score) == (8.65, "important", None)
     assert chain.records[4].who.startswith("Zoë")
     assert chain.encode() == V1
-    assert dismiss([finding()], Ledger(FileStore(SAMPLE)).dismissals(7))[0].status == "dismissed"
+    assert dismiss([finding()], Ledger(FileStore(SAMPLE)).dismissals(7), files=())[0].status == "dismissed"
 
 
 def test_the_documented_hash_is_ours_and_layout_does_not_matter():

@@ -111,7 +111,7 @@ def test_a_stored_dismissal_knows_its_finding_in_another_reviewers_words(ledger)
     ledger.refresh()
 
     def status(**fields):
-        return dismiss([finding(file_digest="2", line=90, **fields)], ledger.dismissals(7))[0].status
+        return dismiss([finding(file_digest="2", line=90, **fields)], ledger.dismissals(7), files=())[0].status
 
     assert status(title="Checkout crashes", description=other + " Guard it.") == "dismissed"
     assert status(priority="P0") == "standing"

@@ -149,3 +149,15 @@ def test_no_branch_is_no_records_but_an_unseen_repository_is_an_error(audit, git
     unseen = audit(repository="acme/other")
     assert (unseen.code, "acme/other was not found" in unseen.err) == (2, True)
     assert "OWNER/REPO" in audit(repository="shop").err
+
+
+def test_it_says_what_became_of_a_bypass_and_what_a_local_dismissal_belongs_to(command, tmp_path):
+    ledger = Ledger(FileStore(path := tmp_path / "ledger.json"))
+    write(ledger, pr=1, now=NOON.replace(year=2020))
+    write(ledger, pr=2)
+    write(ledger, "revocation", pr=2, who="owner")
+    write(ledger, "revocation", pr=1)
+    write(ledger, "dismissal", pr=None, finding="40284b05", scope="refunds")
+    expired, revoked, _, _, dismissal, _ = command("audit", "--ledger", path).out.split("\n\n")
+    assert "ended; granted until" in expired and "branch refunds" in dismissal
+    assert "revoked by owner" in revoked and "granted" not in revoked
