@@ -63,6 +63,7 @@ jobs:
             echo "::error::v$version is already released. Raise __version__ in reviewer/__init__.py."
             exit 1
           fi
+          sed -i "s|OWNER/consensus-review@v0|$GITHUB_REPOSITORY@v${version%%.*}|" reviewer/cli/templates/*.yml
           .venv/bin/python -m pip wheel --no-build-isolation --no-deps --wheel-dir dist .
 
           image="ghcr.io/${GITHUB_REPOSITORY,,}"

@@ -7,8 +7,6 @@ on:
   issue_comment: # zizmor: ignore[dangerous-triggers] no code of the pull request is checked out or run
     types: [created]
   merge_group:
-  schedule:
-    - cron: "17 */4 * * *" # ends bypasses that have run out
   workflow_dispatch:
     inputs:
       pr_number:

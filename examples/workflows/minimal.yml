@@ -1,7 +1,7 @@
 name: Consensus Review
 on:
   pull_request:
-    types: [opened, synchronize, reopened, edited]
+    types: [opened, synchronize, reopened, ready_for_review, edited]
 permissions: {}
 jobs:
   review:

@@ -1,13 +1,17 @@
 """Who may give a command."""
 
+import posixpath
 from collections.abc import Sequence
+from urllib.parse import quote
 
 from reviewer.action.run import Run
+from reviewer.change.encoding import decode_text
 from reviewer.change.trees import GitTree
 from reviewer.config.github import Overrides
-from reviewer.config.load import find_config
+from reviewer.config.load import CONFIG_PATHS, find_config, parse_config
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
+from reviewer.github.client import GitHubError
 from reviewer.github.fetch import open_remote
 from reviewer.github.people import roles_of
 from reviewer.github.pull import PullRequest
@@ -31,7 +35,9 @@ def require_authority(run: Run, pull: PullRequest) -> Config | None:
     be taken along to another base.
     """
     roles = require_write_access(run)
-    configs = {branch: _config_of(run, branch) for branch in {pull.base, pull.default_branch}}
+    configs = {
+        branch: _config_of(run, branch, is_admin="admin" in roles) for branch in {pull.base, pull.default_branch}
+    }
     for branch, config in sorted(configs.items()):
         if config:
             _obey(config.github.overrides, run.event.actor.lower(), roles, pull)
@@ -49,12 +55,32 @@ def _obey(rules: Overrides, actor: str, roles: Sequence[str], pull: PullRequest)
         raise Refused("The author of a pull request may not do this. Ask someone else.")
 
 
-def _config_of(run: Run, branch: str) -> Config | None:
+def _config_of(run: Run, branch: str, *, is_admin: bool) -> Config | None:
+    named = run.inputs.text("config") or None
     try:
-        with open_remote(run.client) as remote:
-            tip = remote.tip(branch)
-            remote.fetch(tip)
-            return find_config(GitTree(remote.git, tip), run.inputs.text("config") or None)[0]
+        try:
+            with open_remote(run.client) as remote:
+                tip = remote.tip(branch)
+                remote.fetch(tip)
+                return find_config(GitTree(remote.git, tip), named)[0]
+        except GitHubError:  # git is down, which is just when a bypass is needed
+            return _config_by_api(run, branch, named)
     except InputError as error:
+        if isinstance(error, GitHubError) and error.is_outage and not is_admin:
+            raise
         run.warn(str(error))
         return None
+
+
+def _config_by_api(run: Run, branch: str, named: str | None) -> Config:
+    for path in (posixpath.normpath(named),) if named else CONFIG_PATHS:
+        try:
+            data = run.client.raw(f"contents/{quote(path)}", ref=f"refs/heads/{branch}", needs="contents: read")
+        except GitHubError as error:
+            if named or error.status != 404:
+                raise
+        else:
+            if (text := decode_text(data)) is None:
+                raise InputError(f"{path} is not a text file.")
+            return parse_config(text, path)
+    return Config()

@@ -5,17 +5,18 @@ and corrects itself if another run got in between. Whichever posts last has then
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from reviewer.action.history import History
+from reviewer.action.history import History, is_ahead
 from reviewer.action.run import Run
 from reviewer.action.waivers import Waivers
 from reviewer.audit.chain import LedgerError
 from reviewer.github.client import GitHubError
 from reviewer.github.people import own_login
 from reviewer.github.pull import PullRequest, get_pull
-from reviewer.github.statuses import Status, list_statuses, post_status
+from reviewer.github.statuses import Posted, Status, list_statuses, post_status
 from reviewer.report import wording
 
 ROUNDS = 4
@@ -24,12 +25,14 @@ ROUNDS = 4
 class Check:
     """The status of one pull request's head."""
 
-    def __init__(self, run: Run, pull: PullRequest) -> None:
+    def __init__(self, run: Run, pull: PullRequest, before: str = "") -> None:
         self.pull = pull
-        self.history = History(pull)  # without what this run has posted
+        self.history = History(pull, before=before)  # without what this run has posted
         self.waivers = Waivers()
         self.denial: GitHubError | None = None  # the token may not set the status
         self._run = run
+        self._can_list = True
+        self._has_read_ledger = False
         self._posted: list[int] = []
 
     @cached_property
@@ -37,15 +40,26 @@ class Check:
         """Our own login. Posting a status tells us for free."""
         return own_login(self._run.client)
 
-    def read_history(self) -> None:
+    @property
+    def has_statuses(self) -> bool:
+        return self._can_list and not self.denial
+
+    def statuses_of(self, commit: str) -> list[Posted]:
         try:
-            posted = list_statuses(self._run.client, self.pull.head, self.author)
+            return list_statuses(self._run.client, commit, self.author)
         except GitHubError as error:
-            if not error.denied:
+            if error.denied:
+                self.denial = self.denial or error
+            elif error.status not in (404, 422):
                 raise
-            self.denial = self.denial or error
-            return
-        self.history = History(self.pull, [entry for entry in posted if entry.id not in self._posted])
+            elif commit == self.pull.head:  # any other may just be gone
+                self._can_list = False
+                self._run.warn(f"Earlier statuses could not be read. {error}")
+            return []
+
+    def read_history(self) -> None:
+        posted = [entry for entry in self.statuses_of(self.pull.head) if entry.id not in self._posted]
+        self.history = replace(self.history, posted=posted)
         if self.history.records > self.waivers.records:
             self._run.ledger.refresh()
             self.read_waivers()
@@ -56,6 +70,14 @@ class Check:
         except LedgerError as error:
             self.waivers = Waivers()
             self._run.warn(f"No bypass or dismissal counts. {error}")
+        self._has_read_ledger = True
+
+    def may_be_bypassed(self) -> bool:
+        """The ledger is out of reach, and the last status shows a bypass that has not run out."""
+        if not self._has_read_ledger:
+            with suppress(GitHubError):
+                self.read_history()
+        return not self._has_read_ledger and is_ahead(self.history.bypassed_until)
 
     def require_permission(self) -> None:
         if self.denial:
@@ -75,10 +97,14 @@ class Check:
     def publish(self, decide: Callable[[], Status], *, blindly: bool = False) -> Status:
         """`decide` gives this pull request's own status from `history` and `waivers`, and may be called again.
 
-        `blindly` posts before reading, for bad news that must get out even if reading fails.
+        `blindly` posts before reading. Bad news gets out even if reading fails.
         """
         if not blindly or self.waivers.bypass:
-            self.read_history()
+            try:
+                self.read_history()
+            except GitHubError:
+                if self.with_bypass(decide()).state == "success":
+                    raise
         posted = None
         for _ in range(ROUNDS):
             status = self._no_greener_than_others(self.with_bypass(decide()))
@@ -99,17 +125,17 @@ class Check:
         )
 
     def _post(self, status: Status) -> None:
-        link = f"{self._run.url}#{status.mark.encode()}"
         try:
-            identifier, self.author = post_status(
-                self._run.client, self.pull.head, status.state, status.description, link
+            identifier, author = post_status(
+                self._run.client, self.pull.head, status.state, status.description, self._run.url, status.mark
             )
         except GitHubError as error:
             if not error.denied:
                 raise
             self.denial = error
         else:
-            self._posted.append(identifier)
+            self.author = author or self.author
+            self._posted += [identifier] if identifier else []
 
     def _no_greener_than_others(self, status: Status) -> Status:
         """A status belongs to the commit, so a green one would let every pull request with this head merge."""

@@ -13,6 +13,7 @@ from reviewer.github.pull import PullRequest
 
 # The workflow sorts comments into jobs by their first characters, so this is no more lenient than `startsWith`.
 _COMMAND = re.compile(r"/review(?: (\S+))?(?!\S)(.*)", re.IGNORECASE | re.DOTALL)
+_FURTHER_COMMAND = re.compile(r"^[ \t]*(?=/review(?!\S))", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,7 +30,8 @@ class Event:
             name, payload = environ["GITHUB_EVENT_NAME"], json.loads(Path(environ["GITHUB_EVENT_PATH"]).read_bytes())
         except (KeyError, OSError, ValueError):
             raise InputError("There is no GitHub Actions event here. Outside a workflow, use `reviewer run`.") from None
-        first_actor = (payload.get("comment") or {}).get("user", {}).get("login") or environ.get("GITHUB_ACTOR", "")
+        commenter = (payload.get("comment") or {}).get("user") or {}
+        first_actor = commenter.get("login") or environ.get("GITHUB_ACTOR", "")
         actor = environ.get("GITHUB_TRIGGERING_ACTOR") or first_actor
         is_rerun = environ.get("GITHUB_RUN_ATTEMPT", "1") != "1"
         return cls(name=name, payload=payload, actor=actor, run_id=environ.get("GITHUB_RUN_ID", ""), is_rerun=is_rerun)
@@ -46,9 +48,9 @@ class Review:
 class Override:
     number: int
     verb: Literal["bypass", "revoke", "dismiss"]
-    reason: str
-    finding: str = ""
+    reason: str = ""
     commented_at: str | None = None  # None for a dispatch
+    dismissals: tuple[tuple[str, str], ...] = ()  # ids, each with its reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +103,7 @@ def task_for(event: Event, inputs: Inputs) -> Task:
 
 
 def _for_pull_request(payload: Mapping[str, Any]) -> Task:
-    pull = PullRequest.from_json(payload["pull_request"])
+    pull = PullRequest.from_json({"number": payload.get("number"), **payload["pull_request"]})
     if payload.get("action") == "closed":
         return Ignore("The pull request is closed.")
     if payload.get("action") == "edited" and "base" not in (payload.get("changes") or {}):
@@ -111,20 +113,23 @@ def _for_pull_request(payload: Mapping[str, Any]) -> Task:
 
 def _for_comment(payload: Mapping[str, Any]) -> Task:
     comment, number = payload["comment"], payload["issue"]["number"]
-    command = _COMMAND.match(comment["body"] or "")
+    command = _COMMAND.match(comment.get("body") or "")
     # Anyone with write access can edit another person's comment, so an edit is never a command.
-    is_new = payload.get("action") == "created" and comment["user"].get("type") != "Bot"
+    is_new = payload.get("action") == "created" and (comment.get("user") or {}).get("type") != "Bot"
     if not (command and is_new and "pull_request" in payload["issue"]):
         return Ignore("This is not a person's new `/review` comment on a pull request.")
-    verb, rest, at = (command[1] or "").lower(), command[2].strip(), comment["created_at"]
+    verb, rest, at = (command[1] or "").lower(), command[2].strip(), comment.get("created_at")
     match verb:
         case "" if not command[2].partition("\n")[0].strip():
             return Review(number)
         case "fix" if not command[2].partition("\n")[0].strip():
             return Review(number, fix=True)
-        case "bypass" | "revoke":
-            return Override(number, verb, rest, commented_at=at)
+        case "bypass" | "revoke" if not _FURTHER_COMMAND.search(rest):
+            return Override(number, verb, rest, at)
         case "dismiss":
-            finding, reason = [*rest.split(maxsplit=1), "", ""][:2]
-            return Override(number, verb, reason, finding.strip("`:,").lower(), at)
+            commands = [text.split(maxsplit=3) for text in _FURTHER_COMMAND.split(command[0])[1:]]
+            if all(words[1:] and words[1].lower() == verb for words in commands):
+                padded = ([*words, "", ""] for words in commands)
+                dismissals = tuple((words[2].strip("`:,").lower(), words[3].strip()) for words in padded)
+                return Override(number, verb, commented_at=at, dismissals=dismissals)
     return Misspelt()

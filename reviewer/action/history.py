@@ -24,13 +24,19 @@ _VERDICTS: dict[Kind, str] = {
 LONGEST_RUN = timedelta(hours=1)
 
 
+def is_ahead(time: str) -> bool:
+    return bool(time) and datetime.fromisoformat(time) > datetime.now(UTC)
+
+
 @dataclass(frozen=True)
 class History:
     pull: PullRequest
     posted: Sequence[Posted] = ()  # oldest first
+    before: str = ""  # the head before this one, if this run's event names it
 
     def mark(self, kind: Kind) -> Mark:
-        return Mark(pull=self.pull.number, base=short_hash(self.pull.base), kind=kind)
+        before = self.before if kind in ("pending", "failed") else ""
+        return Mark(pull=self.pull.number, base=short_hash(self.pull.base), kind=kind, before=before)
 
     def status(self, kind: Kind, description: str) -> Status:
         return Status(STATES[kind], description, self.mark(kind))
@@ -48,6 +54,27 @@ class History:
         return next((replace(posted.status.mark, records=0) for posted in self._verdicts()), None)
 
     @property
+    def last_words(self) -> list[Mark]:
+        """The binding verdict, or else the last one against each other base."""
+        if binding := self.binding:
+            return [binding]
+        marks = {mark.base: mark for mark in self._marks() if mark.kind in _VERDICTS}.values()
+        return [mark if mark.pull == self.pull.number else replace(mark, records=0) for mark in marks]
+
+    @property
+    def predecessors(self) -> list[str]:
+        return sorted({self.before, *(mark.before for mark in self._marks())} - {""})
+
+    @property
+    def seals(self) -> set[str]:
+        return {mark.seal for mark in self._marks() if mark.pull == self.pull.number}
+
+    @property
+    def is_running(self) -> bool:
+        last = self._last_news(self.pull.number)
+        return bool(last and last.status.mark.kind == "pending" and datetime.now(UTC) - last.at < LONGEST_RUN)
+
+    @property
     def records(self) -> int:
         """The most ledger records that any run has known."""
         return max((posted.status.mark.records for posted in self._of(self.pull.number)), default=0)
@@ -59,9 +86,7 @@ class History:
 
     def restated(self, *, even_if_running: bool = False) -> Status:
         """The status as it would be without a bypass."""
-        last = self._last_news(self.pull.number)
-        is_running = last and last.status.mark.kind == "pending" and datetime.now(UTC) - last.at < LONGEST_RUN
-        if is_running and not even_if_running:
+        if self.is_running and not even_if_running:
             return Status("pending", "Waiting for the review", self.mark("restated"))
         if self.verdict is None:
             return Status(
@@ -83,9 +108,12 @@ class History:
         for number in sorted({posted.status.mark.pull for posted in self.posted} - {self.pull.number}):
             until, last = self._of(number)[0].status.mark.until, self._last_news(number)
             state = STATES[last.status.mark.kind] if last else "error"
-            if state != "success" and not (until and datetime.fromisoformat(until) > datetime.now(UTC)):
+            if state != "success" and not is_ahead(until):
                 found[number] = state
         return found
+
+    def _marks(self) -> list[Mark]:
+        return [posted.status.mark for posted in self.posted]
 
     def _of(self, number: int) -> list[Posted]:
         """Newest first."""

@@ -1,7 +1,6 @@
 """Events that need the verdict of a pull request's head, and no review."""
 
 import re
-from dataclasses import replace
 
 from reviewer.action.check import Check
 from reviewer.action.events import Queued
@@ -24,7 +23,11 @@ def pass_on_to_queue(run: Run, task: Queued) -> Exit:
     try:
         if not (ref := _QUEUE_REF.fullmatch(task.ref)):
             raise InputError(f"The merge queue's branch {task.ref} names no pull request.")
-        status, code = _inherit(run, get_pull(run.client, int(ref[1])))
+        # Its answer says who we are, and so whose statuses to believe.
+        _, author = post_status(run.client, task.commit, "pending", f"Looking up the verdict of #{ref[1]}", run.url)
+        check = Check(run, get_pull(run.client, int(ref[1])))
+        check.author = author or check.author
+        status, code = _inherit(run, check)
         state, description = status.state, f"#{ref[1]}: {status.description}"
     except (Exception, Cancelled) as error:  # noqa: BLE001
         if isinstance(error, Cancelled):
@@ -37,7 +40,7 @@ def pass_on_to_queue(run: Run, task: Queued) -> Exit:
 
 def repeat_verdict(run: Run, pull: PullRequest) -> Exit:
     """Posts nothing. Where the job itself is the required check, a mere exit 0 would clear a block."""
-    return _inherit(run, pull)[1]
+    return _inherit(run, Check(run, pull))[1]
 
 
 def end_expired_bypasses(run: Run) -> Exit:
@@ -52,7 +55,7 @@ def end_expired_bypasses(run: Run) -> Exit:
         pulls, code = open_pulls(run.client), Exit.BAD_INPUT
     for pull in pulls:
         try:
-            _end_bypass(run, Check(run, pull))
+            _follow_ledger(run, Check(run, pull))
         except GitHubError as error:  # the others must still have their turn
             why, code = explain(error, run.runner)
             run.runner.annotate("error", f"The bypass of #{pull.number} could not be ended. {why}")
@@ -66,7 +69,7 @@ def restate(run: Run, check: Check) -> Status:
     with optional(run, "The summary comment was not updated."):
         memory.load()
         if memory.state and memory.state.report and memory.is_of_this_commit:
-            memory.save(replace(memory.state, report=with_bypass(memory.state.report, check.waivers.bypass)))
+            memory.reword(with_bypass(memory.state.report, check.waivers.bypass))
     return status
 
 
@@ -80,16 +83,17 @@ def report_outcome(run: Run, check: Check, status: Status) -> Exit:
     return {"success": Exit.OK, "failure": Exit.BLOCKED}.get(status.state, Exit.INCOMPLETE)
 
 
-def _end_bypass(run: Run, check: Check) -> None:
+def _follow_ledger(run: Run, check: Check) -> None:
     check.read_waivers()
     check.read_history()
     if check.history.bypassed_until and not check.waivers.bypass:
         run.runner.note(f"The bypass of #{check.pull.number} has ended. {restate(run, check).description}")
+    elif check.waivers.bypass and not check.history.bypassed_until:  # an outage cost it its status
+        run.runner.note(f"The bypass of #{check.pull.number} is still in force. {restate(run, check).description}")
     check.require_permission()
 
 
-def _inherit(run: Run, pull: PullRequest) -> tuple[Status, Exit]:
-    check = Check(run, pull)
+def _inherit(run: Run, check: Check) -> tuple[Status, Exit]:
     check.read_waivers()
     check.read_history()
     status = check.with_bypass(check.history.restated(even_if_running=True))

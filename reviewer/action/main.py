@@ -20,7 +20,7 @@ from reviewer.providers.keys import secret_values
 
 USAGE = (
     "The commands are `/review`, `/review fix`, `/review dismiss ID REASON`, `/review bypass REASON` and "
-    "`/review revoke`, each at the very start of a comment."
+    "`/review revoke`, each at the very start of a comment. Only dismissals can share a comment, one to a line."
 )
 
 
@@ -28,7 +28,7 @@ def main(environ: Mapping[str, str]) -> int:
     inputs = Inputs(environ)
     environ = inputs.with_keys()
     token = inputs.text("github_token") or environ.get("GITHUB_TOKEN", "")
-    secrets = secret_values((), environ) | ({token} - {""})
+    secrets = secret_values((), environ)
     runner = Runner(environ, secrets)
     with cancellable():
         try:

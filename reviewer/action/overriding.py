@@ -9,13 +9,14 @@ from reviewer.action.inheriting import report_outcome, restate
 from reviewer.action.memory import Memory
 from reviewer.action.remarks import optional, resolve_settled
 from reviewer.action.run import Run
-from reviewer.action.verdict import OVERFLOW, Verdict, basis_of, settle
+from reviewer.action.verdict import Verdict, basis_of, settle
 from reviewer.audit.chain import LedgerError
-from reviewer.audit.records import Kind
+from reviewer.audit.records import Kind, check_reason
 from reviewer.config.settings import Config
 from reviewer.consensus.decision import Score
 from reviewer.consensus.findings import Finding
 from reviewer.consensus.score import tier
+from reviewer.github.holds import Hold
 from reviewer.github.pull import get_pull, last_push
 from reviewer.github.statuses import Status
 from reviewer.github.threads import list_threads
@@ -69,14 +70,18 @@ def _revoke(run: Run, task: Override, check: Check) -> str:
 def _dismiss(run: Run, task: Override, check: Check, config: Config | None) -> str:
     memory = Memory(run, check, enabled=config is None or config.github.comments.summary)
     memory.load()
-    state = memory.state
-    finding = next((f for f in state.standing if f.id == task.finding), None) if state else None
-    marked = check.history.binding.blocking if check.history.binding else ()
-    if not (finding or task.finding in marked or (task.finding == OVERFLOW and state and state.overflow)):
-        raise Refused(f"No standing finding has the id `{task.finding[:40]}`. Write `/review dismiss ID REASON`.")
-    _record(run, task, check, "dismissal", finding or task.finding)
+    # A finding in full is better than its trace in a status, so it comes last.
+    known: dict[str, Finding | Hold] = {hold.id: hold for earlier in memory.blocks() for hold in earlier.holds}
+    known |= {finding.id: finding for finding in (memory.state.standing if memory.state else ())}
+    reasons = dict(task.dismissals)
+    for name, reason in reasons.items():
+        if name not in known:
+            raise Refused(f"No standing finding has the id `{name[:40]}`. Write `/review dismiss ID REASON`.")
+        check_reason(reason)
+    for name, reason in reasons.items():
+        _record(run, replace(task, reason=reason), check, "dismissal", known[name])
 
-    done = f"{run.event.actor} dismissed `{task.finding}`."
+    done = f"{run.event.actor} dismissed {', '.join(f'`{name}`' for name in reasons)}."
     if config and (report := _decide_again(run, check, memory, config)):
         return f"{done} The outcome is now: {headline(report).lower()}."
     status = check.publish(lambda: check.history.restated())
@@ -97,10 +102,14 @@ def _decide_again(run: Run, check: Check, memory: Memory, config: Config) -> Rep
         return None
 
     def verdict() -> Verdict:
-        return settle(report, config.gate, check.history.binding, check.waivers, overflow=bool(state.overflow))
+        return settle(report, config.gate, memory.blocks(), check.waivers)
+
+    def packed(decided: Verdict) -> str:
+        return memory.packed(state, decided.report, decided.held)
 
     def decide() -> Status:
-        status = verdict().status(check.history, basis)
+        decided = verdict()
+        status = decided.status(check.history, basis, packed(decided))
         is_pass = status.mark.kind == "pass"
         return replace(status, description=f"Pass, after a dismissal by {run.event.actor}") if is_pass else status
 
@@ -108,15 +117,15 @@ def _decide_again(run: Run, check: Check, memory: Memory, config: Config) -> Rep
     check.require_permission()
     decided = verdict()
     with optional(run, "The summary comment was not updated."):
-        overflow = state.overflow if OVERFLOW in decided.held else ()
-        memory.save(replace(state, report=decided.report, overflow=overflow))
+        memory.save(decided.report, packed(decided))
     with optional(run, "The finding's thread was left open."):
         resolve_settled(run, list_threads(run.client, check.pull.number), decided.report)
     run.runner.show(decided.report, run.client.web_url)
     return decided.report
 
 
-def _record(run: Run, task: Override, check: Check, kind: Kind, finding: Finding | str | None = None) -> None:
+def _record(run: Run, task: Override, check: Check, kind: Kind, finding: Finding | Hold | None = None) -> None:
+    trigger = f"run:{run.event.run_id}:{finding.id}" if finding else f"run:{run.event.run_id}"
     value = check.history.verdict.status.mark.score if check.history.verdict else None
     run.ledger.write(
         kind,
@@ -125,8 +134,9 @@ def _record(run: Run, task: Override, check: Check, kind: Kind, finding: Finding
         pr=check.pull.number,
         commit=check.pull.head,
         score=None if value is None else Score(value, tier(value), False),
-        finding=finding,
-        trigger=f"run:{run.event.run_id}" if run.event.run_id else None,
+        finding=finding.id if isinstance(finding, Hold) else finding,
+        finding_hash=(finding.finding_hash or None) if isinstance(finding, Hold) else None,
+        trigger=trigger if run.event.run_id else None,
     )
     check.read_waivers()
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from reviewer.action.failures import explain
 from reviewer.action.run import Run
 from reviewer.change.model import FileChange
 from reviewer.config.github import GitHub
@@ -20,8 +21,8 @@ from reviewer.wording import some
 def optional(run: Run, consequence: str) -> Iterator[None]:
     try:
         yield
-    except GitHubError as error:
-        run.warn(f"{consequence} {error}")
+    except Exception as error:  # noqa: BLE001 - not even our own bug may replace a verdict
+        run.warn(f"{consequence} {explain(error, run.runner)[0]}")
 
 
 def reply(run: Run, number: int, text: str) -> None:
@@ -30,16 +31,16 @@ def reply(run: Run, number: int, text: str) -> None:
 
 
 def comment_inline(run: Run, pull: PullRequest, report: Report, files: Sequence[FileChange], settings: GitHub) -> None:
-    wanted = worth_a_comment(report, files, settings.comments.max_inline) if settings.comments.inline else []
-    if not wanted and not _settled(report):
-        return
     with optional(run, "No inline comments were posted."):
+        wanted = worth_a_comment(report, files, settings.comments.max_inline) if settings.comments.inline else []
+        if not wanted and not _settled(report):
+            return
         try:
             threads = list_threads(run.client, pull.number)
-            posted = {thread.finding for thread in threads}
-        except GitHubError as error:
-            if error.denied:
-                raise
+            # A block that has come back must be seen again. One that never left stays as people have resolved it.
+            back = {finding.id for finding in report.findings if finding.blocking and finding.recurrence == "new"}
+            posted = {thread.finding for thread in threads if not (thread.resolved and thread.finding in back)}
+        except (GitHubError, LookupError, TypeError):
             threads, posted = [], {finding.id for finding in report.findings if finding.recurrence != "new"}
         if refused := open_threads(run.client, pull, [entry for entry in wanted if entry[0].id not in posted]):
             run.warn(f"GitHub refused an inline comment on {some([f.id for f in refused])}; the summary has it.")
@@ -61,4 +62,6 @@ def escalate(run: Run, pull: PullRequest, report: Report, settings: GitHub) -> N
 
 
 def _settled(report: Report) -> set[str]:
-    return {finding.id for finding in report.gone} | {f.id for f in report.findings if f.status == "dismissed"}
+    dismissed = (f for f in report.findings if f.status == "dismissed")
+    refuted = (f for f in report.findings if f.status == "refuted" and f.recurrence != "new")
+    return {finding.id for finding in (*report.gone, *dismissed, *refuted)}

@@ -1,9 +1,10 @@
-"""From a review's report to the verdict that stands, given the commit's history and the ledger."""
+"""From a review's report to the verdict that stands, given earlier blocks and the ledger."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from reviewer.action.history import History
+from reviewer.action.trail import Earlier
 from reviewer.action.waivers import Waivers
 from reviewer.audit.effects import with_bypass
 from reviewer.change.model import FileChange
@@ -12,49 +13,49 @@ from reviewer.consensus.decision import Block, Gap
 from reviewer.consensus.findings import Finding
 from reviewer.consensus.gate import decide
 from reviewer.consensus.memory import dismiss
-from reviewer.github.statuses import Kind, Mark, Status, short_hash
+from reviewer.github.holds import ANY_FILE, HASH_LENGTH, OVERFLOW, Hold, condense, finding_hash
+from reviewer.github.statuses import Kind, Status, short_hash
 from reviewer.report.headline import status_line
 from reviewer.report.model import Report
-from reviewer.wording import some
-
-OVERFLOW = "overflow"  # stands for the blocking findings that there was no room to remember, and is dismissed like one
-MAX_MARKED_IDS = 25
+from reviewer.terms import STATIC
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
     report: Report
-    held: tuple[str, ...] = ()  # ids that blocked this commit before and that no rule would block now
+    held: tuple[Hold, ...] = ()  # what blocked before, and no rule would block now
 
-    def status(self, history: History, basis: str) -> Status:
+    def status(self, history: History, basis: str, packed: str) -> Status:
+        """`packed` is the state that goes into the summary comment."""
         gate = self.report.gate
         kind: Kind = "tolerated" if gate.outcome == "incomplete" and gate.green else gate.outcome
-        ids = [*dict.fromkeys([*(finding.id for finding in self.report.findings if finding.blocking), *self.held])]
-        if len(ids) > MAX_MARKED_IDS:
-            ids = [*ids[: MAX_MARKED_IDS - 1], OVERFLOW]
+        # Those held come first, since nothing else remembers them.
+        holds = condense([*self.held, *(Hold.of(f, history.pull.head) for f in self.report.findings if f.blocking)])
         status = history.status(kind, status_line(self.report))
         score = self.report.score.value if self.report.score else None
-        return replace(status, mark=replace(status.mark, blocking=tuple(ids), score=score, basis=basis))
+        mark = replace(status.mark, blocking=holds, score=score, basis=basis, seal=short_hash(packed))
+        return replace(status, mark=mark)
 
 
 def settle(
     report: Report,
     gate: Gate,
-    earlier: Mark | None,
+    earlier: Sequence[Earlier],
     waivers: Waivers,
-    *,
-    overflow: bool | None,
     files: Sequence[FileChange] | None = None,
+    digests: Collection[str] = (),
 ) -> Verdict:
-    """Decides again, with no model. `overflow` is None when the summary comment cannot tell."""
-    findings = [_dismissed_by_id(f, waivers) for f in dismiss(report.findings, waivers.dismissals, files)]
+    """Decides again, with no model. `digests` tell which blocks of other commits still stand."""
+    findings = [_dismissed_by_hash(f, waivers) for f in dismiss(report.findings, waivers.dismissals, files)]
     holds = tuple(block for block in report.gate.grounds.holds if block.rule != "earlier_block")
     grounds = replace(report.gate.grounds, holds=holds)
     decided, score, decision = decide(findings, grounds, gate)
-    if held := _held(decided, earlier, waivers, overflow):
-        findings = [replace(f, status="standing", carried=True) if f.id in held else f for f in findings]
-        hold = Block("earlier_block", _why(held), tuple(f.id for f in findings if f.id in held))
-        decided, score, decision = decide(findings, replace(grounds, holds=(*holds, hold)), gate)
+    is_complete = grounds.answered and not grounds.gaps
+    if held := condense(h for each in earlier for h in _held(each, decided, waivers, digests, is_complete)):
+        ids = {hold.id for hold in held}
+        findings = [replace(f, status="standing", dismissal=None, carried=True) if f.id in ids else f for f in findings]
+        block = Block("earlier_block", _why(held), tuple(f.id for f in findings if f.id in ids))
+        decided, score, decision = decide(findings, replace(grounds, holds=(*holds, block)), gate)
     shown = {finding.id for finding in decided}
     unseen = (
         f"{w.who} dismissed the earlier block `{name}`: {w.reason}"
@@ -64,6 +65,13 @@ def settle(
     warnings = tuple(dict.fromkeys((*report.warnings, *unseen)))
     report = replace(report, gate=decision, score=score, findings=decided, warnings=warnings)
     return Verdict(with_bypass(report, waivers.bypass), held)
+
+
+def standing_digests(report: Report, by_path: Mapping[str, str]) -> set[str]:
+    """Those that a hold may have and still stand: of each file under review, and of all of them together."""
+    paths = sorted(by_path.keys() - {file.path for file in report.files if file.status == "skipped"})
+    whole = short_hash(" ".join(f"{path}:{by_path[path]}" for path in paths))  # as a finding without a path has it
+    return {digest[:HASH_LENGTH] for digest in (ANY_FILE, whole, *(by_path[path] for path in paths))}
 
 
 def basis_of(report: Report, config: Config) -> str:
@@ -77,28 +85,39 @@ def with_gaps(report: Report, *gaps: Gap) -> Report:
     return replace(report, gate=replace(report.gate, grounds=replace(report.gate.grounds, gaps=gaps)))
 
 
-def _dismissed_by_id(finding: Finding, waivers: Waivers) -> Finding:
-    waiver = waivers.by_id.get(finding.id)
+def _dismissed_by_hash(finding: Finding, waivers: Waivers) -> Finding:
+    waiver = waivers.by_hash.get((finding.id, finding_hash(finding)))
     return (
         replace(finding, status="dismissed", dismissal=waiver) if waiver and finding.status == "standing" else finding
     )
 
 
 def _held(
-    findings: Sequence[Finding], earlier: Mark | None, waivers: Waivers, overflow: bool | None
-) -> tuple[str, ...]:
-    ids = list(earlier.blocking if earlier else ())
-    if overflow is not None:
-        ids = [name for name in ids if name != OVERFLOW] + [OVERFLOW] * overflow
-    released = waivers.dismissed_since(earlier.records) if earlier else set()
-    if released.intersection(ids):
+    earlier: Earlier, findings: Sequence[Finding], waivers: Waivers, digests: Collection[str], is_complete: bool
+) -> Iterator[Hold]:
+    released = waivers.dismissed_since(earlier.records)
+    if any(hold.id in released for hold in earlier.holds):
         # Findings can block only in company, so after a dismissal the gate decides anew on all that it can see.
         released |= {finding.id for finding in findings if finding.status == "standing"}
-    released |= {finding.id for finding in findings if finding.blocking or finding.status == "dismissed"}
-    return tuple(name for name in ids if name not in released and name not in waivers.by_id)
+    released |= {finding.id for finding in findings if finding.blocking}
+    if not earlier.is_of_this_commit:
+        # The gate has weighed a carried finding with all its earlier evidence.
+        released |= {f.id for f in findings if f.status == "refuted" or (f.carried and f.status == "standing")}
+    for hold in earlier.holds:
+        is_unchanged = earlier.is_of_this_commit or hold.digest in digests
+        yields_to_models = hold.source == STATIC and is_complete
+        if is_unchanged and hold.id not in released and not yields_to_models:
+            yield hold
 
 
-def _why(held: Sequence[str]) -> str:
-    names = some([f"`{name}`" for name in held], MAX_MARKED_IDS)
-    more = " (findings too many to remember)" if held[-1] == OVERFLOW else ""
-    return f"An earlier review blocked this code for {names}{more}. Push a fix, or comment `/review dismiss ID REASON`."
+def _why(held: Sequence[Hold]) -> str:
+    def origin(hold: Hold) -> str:
+        if hold.id == OVERFLOW:
+            return "findings too many to remember"
+        return "static checks" if hold.source == STATIC else f"see the run that the status of `{hold.source}` links to"
+
+    by_origin: dict[str, dict[str, None]] = {}
+    for hold in held:
+        by_origin.setdefault(origin(hold), {})[f"`{hold.id}`"] = None
+    names = "; ".join(f"{', '.join(ids)} ({text})" for text, ids in by_origin.items())
+    return f"An earlier review blocked this code for {names}. Push a fix, or comment `/review dismiss ID REASON`."

@@ -14,6 +14,7 @@ class Waivers:
     bypass: Waiver | None = None  # in force now
     dismissals: tuple[Dismissal, ...] = ()
     by_id: Mapping[str, Waiver] = field(default_factory=dict)  # dismissed on this commit with nothing known but the id
+    by_hash: Mapping[tuple[str | None, str], Waiver] = field(default_factory=dict)  # the same, by id and finding_hash
     positions: Mapping[str, int] = field(default_factory=dict)  # each dismissed id's last place among the records
 
     @classmethod
@@ -24,6 +25,7 @@ class Waivers:
             bypass=bypass.waiver if bypass else None,
             dismissals=ledger.dismissals(pull.number),
             by_id={r.finding_id: r.waiver for r in records if r.finding_id and not r.finding and r.commit == pull.head},
+            by_hash={(r.finding_id, r.finding_hash): r.waiver for r in records if r.finding_hash},
             positions={record.finding_id: index for index, record in enumerate(records) if record.finding_id},
         )
 

@@ -83,6 +83,7 @@ class Ledger:
         pr: int | None = None,
         score: Score | None = None,
         finding: Finding | str | None = None,
+        finding_hash: str | None = None,
         scope: str | None = None,
         trigger: str | None = None,
         now: datetime | None = None,
@@ -103,6 +104,7 @@ class Ledger:
             trigger=trigger or new_trigger(),
             finding_id=finding.id if isinstance(finding, Finding) else finding,
             finding=Likeness.of(finding, self._clean) if isinstance(finding, Finding) else None,
+            finding_hash=finding_hash,
         )
         chain, offered = Chain(), False
 

@@ -102,6 +102,7 @@ class Record(_Stored):
     trigger: str  # what asked for it; the ledger takes one record for each
     finding_id: str | None = None
     finding: Likeness | None = None
+    finding_hash: str | None = None  # in place of `finding`, where only a status remembered it
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

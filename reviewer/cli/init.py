@@ -1,4 +1,4 @@
-"""`reviewer init`: a workflow and a config for this repository."""
+"""`reviewer init`: the workflows and a config for this repository."""
 
 import argparse
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,8 @@ from reviewer.github.statuses import CONTEXT
 from reviewer.panel.seats import candidates, seat
 from reviewer.providers.keys import key_variable
 
-WORKFLOW_PATHS = (".github/workflows/consensus-review.yml", ".github/workflows/consensus-review.yaml")
+WORKFLOWS = {"consensus-review": "workflow.yml", "consensus-review-expiry": "expiry.yml"}
+PLACEHOLDER = "OWNER/consensus-review"  # a release puts its own address in the templates
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
@@ -25,14 +26,20 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
             raise
         raise InputError("This folder is not in a git repository. Run `reviewer init` inside one.") from None
     reviewers = seat(Config(), environ) or candidates(Config())
-    _create(root, WORKFLOW_PATHS, _template("workflow.yml"))
+    has_placeholder = False
+    for name, template in WORKFLOWS.items():
+        paths, text = [f".github/workflows/{name}.{suffix}" for suffix in ("yml", "yaml")], _template(template)
+        has_placeholder |= _create(root, paths, text) and PLACEHOLDER in text
     is_new = _create(root, CONFIG_PATHS, _template("config.yaml").format(reviewers=_listed(reviewers)))
     secrets = ", ".join(map(key_variable, reviewers)) if is_new else "the keys of the config's reviewers"
-    print(
-        f"\nNext:\n1. Add {secrets} under Settings > Secrets and variables > Actions.\n"
-        "2. Open a pull request with these files. It gets the first review.\n"
-        f"3. Once it is merged, require the status check `{CONTEXT}` under Settings > Rules."
-    )
+    steps = [
+        f"Add {secrets} under Settings > Secrets and variables > Actions.",
+        "Open a pull request with these files. It gets the first review.",
+        f"Once it is merged, require the status check `{CONTEXT}` under Settings > Rules.",
+    ]
+    if has_placeholder:
+        steps.insert(0, f"In the workflows, replace {PLACEHOLDER}@v0 with the repository and tag of this Action.")
+    print("\nNext:", *(f"{number}. {step}" for number, step in enumerate(steps, 1)), sep="\n")
     return Exit.OK
 
 

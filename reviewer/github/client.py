@@ -31,6 +31,11 @@ class GitHubError(InputError):
         return self.status == 403 and not self.rate_limited
 
     @property
+    def is_unavailable(self) -> bool:
+        """Not for this token, or not on this server."""
+        return self.denied or self.status == 404
+
+    @property
     def is_outage(self) -> bool:
         return self.status is None or self.status >= 500 or self.rate_limited
 
@@ -116,7 +121,7 @@ class Client:
     def pages(self, path: str, *, needs: str = "", **params: str | int) -> Iterator[Any]:
         """The items of a list, over all its pages."""
         response = self._send("GET", self._url(path), None, {"per_page": 100, **params}, needs, True)
-        yield from _json(response)
+        yield from _json(response) or ()
         while following := response.links.get("next", {}).get("url"):
             if urlsplit(following)[:2] != urlsplit(self.api_url)[:2]:
                 raise GitHubError(f"The next page of {path} is on another server, which must not see the token.")
@@ -127,6 +132,8 @@ class Client:
         """The answer's `data`. GraphQL reports errors with status 200; they are raised with their REST status."""
         response = self._send("POST", self.graphql_url, {"query": query, "variables": variables}, None, needs, True)
         answer = _json(response)
+        if not isinstance(answer, dict) or not (answer.get("data") or answer.get("errors")):
+            raise GitHubError("This server does not answer GraphQL.", 404)
         if errors := answer.get("errors"):
             status = {"FORBIDDEN": 403, "INSUFFICIENT_SCOPES": 403, "NOT_FOUND": 404}.get(errors[0].get("type"), 422)
             raise _refusal("a GraphQL request", status, str(errors[0].get("message")), needs)

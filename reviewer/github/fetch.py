@@ -1,6 +1,7 @@
 """Commits from GitHub in a temporary bare repository: no checkout, no history, no file of the pull request on disk."""
 
 import base64
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,12 @@ from pathlib import Path
 
 from reviewer.change.git import Git, GitError
 from reviewer.errors import InputError
-from reviewer.github.client import Client
+from reviewer.github.client import Client, GitHubError
+
+_OUTAGE = re.compile(
+    r"(error:|HTTP) (5\d\d|429)|Could not resolve|(Failed to|Couldn't) connect|timed out|too slow|Connection reset"
+    r"|Empty reply|early EOF|RPC failed|unexpected disconnect"
+)
 
 
 class Remote:
@@ -40,13 +46,25 @@ class Remote:
     def fetch_history(self, ref: str) -> None:
         self._ask("fetch", "--quiet", "--no-tags", self._url, f"{ref}:{ref}")
 
+    def merge_base(self, first: str, second: str) -> str:
+        """Fetches every commit behind the two, without files, which leaves this repository fit for nothing else."""
+        self._ask("fetch", "--quiet", "--no-tags", "--filter=tree:0", self._url, first, second)
+        if commit := self.git.ask("merge-base", first, second):
+            return commit
+        raise InputError("The pull request and its base have no commit in common. Give it another base.")
+
     def _ask(self, *args: str) -> str:
         try:
             return self.git.text(*args)
         except GitError as error:
             if any(sign in str(error) for sign in ("error: 403", "not found", "could not read Username")):
                 raise GitError(f"The token needs `contents: read` to fetch the code. {error}") from None
-        return self.git.text(*args)  # a dropped connection is common enough to try twice
+        try:
+            return self.git.text(*args)  # a dropped connection is common enough to try twice
+        except GitError as error:
+            if _OUTAGE.search(str(error)):
+                raise GitHubError(f"GitHub did not serve the code. Try again. {error}") from None
+            raise
 
 
 @contextmanager

@@ -11,11 +11,10 @@ _ROLES = ("write", "maintain", "admin")
 
 
 def own_login(client: Client) -> str:
+    """For a run that has posted no status yet. Where GraphQL cannot say, the token is taken for the workflow's own."""
     try:
         return str(client.graphql("query Viewer { viewer { login } }")["viewer"]["login"])
-    except GitHubError as error:
-        if error.is_outage:
-            raise
+    except (GitHubError, LookupError, TypeError):
         return ACTIONS_BOT
 
 
@@ -28,7 +27,7 @@ def roles_of(client: Client, login: str) -> Sequence[str]:
             return ()
         raise
     # `permission` shows maintain as write, and `role_name` may be the name of a custom role.
-    role = "maintain" if access.get("role_name") == "maintain" else access["permission"]
+    role = "maintain" if access.get("role_name") == "maintain" else access.get("permission")
     return _ROLES[: _ROLES.index(role) + 1] if role in _ROLES else ()
 
 
@@ -36,7 +35,7 @@ def request_reviews(client: Client, pull: PullRequest, names: Sequence[str]) -> 
     """Asks each login or `org/team` that this pull request has never asked. Yields what went wrong."""
     asked = {pull.author.lower()}
     for event in client.pages(f"issues/{pull.number}/events", needs="pull-requests: write"):
-        if event["event"] == "review_requested":
+        if event.get("event") == "review_requested":
             team, person = event.get("requested_team"), event.get("requested_reviewer") or {}
             asked.add((f"/{team['slug']}" if team else person.get("login", "")).lower())
     # One by one, since a single unknown name fails a whole request.

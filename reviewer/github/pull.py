@@ -32,13 +32,14 @@ class PullRequest:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "PullRequest":
-        source, target = data["head"].get("repo") or {}, data["base"].get("repo") or {}  # a fork can be deleted
+        head, base = data.get("head") or {}, data.get("base") or {}
+        source, target = head.get("repo") or {}, base.get("repo") or {}  # a fork can be deleted
         return cls(
             number=data["number"],
-            head=data["head"]["sha"],
-            head_branch=data["head"].get("ref", ""),
-            base=data["base"]["ref"],
-            default_branch=target.get("default_branch") or data["base"]["ref"],
+            head=head.get("sha", ""),
+            head_branch=head.get("ref", ""),
+            base=base.get("ref", ""),
+            default_branch=target.get("default_branch") or base.get("ref", ""),
             author=(data.get("user") or {}).get("login", ""),
             is_open=data.get("state") != "closed",
             is_draft=bool(data.get("draft")),
@@ -49,7 +50,7 @@ class PullRequest:
 
 def get_pull(client: Client, number: int) -> PullRequest:
     try:
-        return PullRequest.from_json(client.get(f"pulls/{number}", needs="contents: read"))
+        return PullRequest.from_json({"number": number, **client.get(f"pulls/{number}", needs="contents: read")})
     except GitHubError as error:
         if error.status != 404:
             raise
@@ -69,7 +70,7 @@ def last_push(client: Client, pull: PullRequest) -> str:
         activity = client.get("activity", ref=f"refs/heads/{pull.head_branch}", per_page=1)
     except GitHubError:
         return ""
-    return activity[0]["timestamp"] if activity else ""
+    return activity[0].get("timestamp", "") if activity else ""
 
 
 @contextmanager
@@ -77,11 +78,24 @@ def open_snapshot(client: Client, pull: PullRequest) -> Iterator[Snapshot]:
     """The change since the merge base, with the base branch's tip as the trusted tree."""
     with open_remote(client) as remote:
         tip = remote.tip(pull.base)
-        comparison = client.get(f"compare/{tip}...{pull.head}", per_page=1, needs="contents: read")
-        merge_base = comparison["merge_base_commit"]["sha"]
+        merge_base = _merge_base(client, tip, pull.head)
         remote.fetch(tip, merge_base, pull.head)
         label = f"{client.repository}#{pull.number} against {pull.base}"
         yield from_commits(remote.git, merge_base=merge_base, head=pull.head, trusted=tip, label=label)
+
+
+def _merge_base(client: Client, tip: str, head: str) -> str:
+    """The API is quicker, but it builds the diff too, and gives up on a huge one."""
+    try:
+        comparison = client.get(f"compare/{tip}...{head}", per_page=1, needs="contents: read") or {}
+        if commit := (comparison.get("merge_base_commit") or {}).get("sha"):
+            return str(commit)
+    except GitHubError as error:
+        is_down = error.status in (502, 503) and "diff" not in str(error)  # so a review could not be posted either
+        if is_down or error.rate_limited or error.denied:
+            raise
+    with open_remote(client) as remote:
+        return remote.merge_base(tip, head)
 
 
 @contextmanager

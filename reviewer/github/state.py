@@ -2,7 +2,7 @@
 
 import base64
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, TypeVar
@@ -11,12 +11,12 @@ from pydantic import TypeAdapter
 
 from reviewer.consensus.findings import Claim, Finding
 from reviewer.consensus.gate import gravity
+from reviewer.github.holds import ANY_FILE
 from reviewer.report.model import Report
 
 MAX_PACKED = 30_000
 MAX_UNPACKED = 5_000_000
 MAX_DIGESTS = 1_000
-ANY_FILE = "*"
 SHORTENED = "This comment is shortened. The summary of the job that ran the review has the rest."
 
 Told = TypeVar("Told", Claim, Finding)
@@ -30,14 +30,12 @@ class State:
     report: Report | None  # None when its standing findings do not all fit
     others: tuple[Finding, ...] = ()  # standing findings that are not in `report`
     overflow: tuple[str, ...] = ()  # digests of the files whose blocking findings did not fit
+    records: int = 0  # how many of the pull request's ledger records the run knew
     spent_usd: float = 0.0
 
     @property
     def standing(self) -> tuple[Finding, ...]:
         return (*(self.report.standing if self.report else ()), *self.others)
-
-    def overflow_among(self, digests: Collection[str]) -> tuple[str, ...]:
-        return tuple(digest for digest in self.overflow if digest == ANY_FILE or digest in digests)
 
 
 def pack(state: State) -> str:

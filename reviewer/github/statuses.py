@@ -5,12 +5,14 @@ the fragment of its link, where no text from a model or a pull request ever goes
 """
 
 import hashlib
-from dataclasses import dataclass
-from datetime import datetime
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Literal, cast, get_args
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
-from reviewer.github.client import Client
+from reviewer.github.client import Client, GitHubError
+from reviewer.github.holds import OVERFLOW, Hold
 from reviewer.report.headline import STATUS_LENGTH
 from reviewer.report.wording import clip
 
@@ -30,17 +32,20 @@ class Mark:
     pull: int
     base: str  # `short_hash` of the base branch's name
     kind: Kind
-    blocking: tuple[str, ...] = ()  # ids of findings
+    blocking: tuple[Hold, ...] = ()
     score: float | None = None
     basis: str = ""  # `short_hash` of merge base and config
     records: int = 0  # how many of the pull request's ledger records the run knew
     until: str = ""  # the end of the bypass in force
+    seal: str = ""  # `short_hash` of the state that the run put in the summary comment
+    before: str = ""  # without a verdict: the head before this one, whose blocks nobody has taken over yet
 
     def encode(self) -> str:
         score = "" if self.score is None else self.score
         fields = {CONTEXT: MARK_VERSION, "pull": self.pull, "base": self.base, "kind": self.kind, "score": score}
-        fields |= {"blocking": " ".join(self.blocking), "basis": self.basis, "records": self.records}
-        return urlencode({name: value for name, value in (fields | {"until": self.until}).items() if value != ""})
+        fields |= {"blocking": " ".join(hold.encode() for hold in self.blocking), "basis": self.basis}
+        fields |= {"records": self.records, "until": self.until, "seal": self.seal, "before": self.before}
+        return urlencode({name: value for name, value in fields.items() if value != ""}, safe="*")
 
     @classmethod
     def decode(cls, fragment: str) -> "Mark | None":
@@ -52,11 +57,13 @@ class Mark:
                 pull=int(fields["pull"]),
                 base=fields["base"],
                 kind=cast(Kind, fields["kind"]),
-                blocking=tuple(fields.get("blocking", "").split()),
+                blocking=tuple(map(Hold.decode, fields.get("blocking", "").split())),
                 score=float(fields["score"]) if "score" in fields else None,
                 basis=fields.get("basis", ""),
                 records=int(fields.get("records", 0)),
                 until=fields.get("until", ""),
+                seal=fields.get("seal", ""),
+                before=fields.get("before", ""),
             )
         except (KeyError, ValueError):
             return None
@@ -80,20 +87,50 @@ def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def post_status(client: Client, commit: str, state: State, description: str, link: str) -> tuple[int, str]:
-    """The new status's id, and the login that GitHub knows us by."""
+def post_status(
+    client: Client, commit: str, state: State, description: str, url: str, mark: Mark | None = None
+) -> tuple[int | None, str | None]:
+    """The new status's id, and the login that GitHub knows us by, as far as it says."""
     plain = "".join(character for character in " ".join(description.split()) if character <= "\uffff")
-    body = {"state": state, "context": CONTEXT, "description": clip(plain, STATUS_LENGTH), "target_url": link}
-    created = client.request("POST", f"statuses/{commit}", body, needs=PERMISSION, repeatable=True)
-    return created["id"], created["creator"]["login"]
+    body = {"state": state, "context": CONTEXT, "description": clip(plain, STATUS_LENGTH)}
+
+    def post(**link: str) -> tuple[int | None, str | None]:
+        created = client.request("POST", f"statuses/{commit}", body | link, needs=PERMISSION, repeatable=True) or {}
+        return created.get("id"), (created.get("creator") or {}).get("login")
+
+    for link in _ever_shorter_links(url, mark, commit):
+        try:
+            return post(target_url=link)
+        except GitHubError as error:
+            if error.status != 422:
+                raise
+    return post()
 
 
 def list_statuses(client: Client, commit: str, author: str) -> list[Posted]:
-    """Those that `author` posted with a mark, oldest first."""
+    """Those with a mark that nobody but `author` is named for, oldest first."""
     found = []
-    for data in client.pages(f"commits/{commit}/statuses", needs=PERMISSION):
-        ours = data["context"] == CONTEXT and (data.get("creator") or {}).get("login") == author
+    for position, data in enumerate(
+        reversed([*client.pages(f"commits/{quote(commit, safe='')}/statuses", needs=PERMISSION)])
+    ):
+        ours = data.get("context") == CONTEXT and (data.get("creator") or {}).get("login", author) == author
         if ours and (mark := Mark.decode((data.get("target_url") or "").partition("#")[2])):
-            status = Status(data["state"], data["description"] or "", mark)
-            found.append(Posted(data["id"], datetime.fromisoformat(data["created_at"]), status))
+            status = Status(data.get("state", "error"), data.get("description") or "", mark)
+            found.append(Posted(data.get("id") or position, _time(data.get("created_at")), status))
     return sorted(found, key=lambda posted: posted.id)
+
+
+def _ever_shorter_links(url: str, mark: Mark | None, commit: str) -> list[str]:
+    """GitHub does not say how long a link may be."""
+    if mark is None:
+        return [url]
+    # A sealed state stands in for `overflow`, and may know nothing of what other commits' reviews blocked.
+    seal = mark.seal if all(commit.startswith(hold.source) for hold in mark.blocking) else ""
+    brief = replace(mark, blocking=(Hold(OVERFLOW),) if mark.blocking else (), before="", seal=seal)
+    return [*dict.fromkeys(f"{url}#{each.encode()}" for each in (mark, brief)), url]
+
+
+def _time(text: str | None) -> datetime:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text or "").astimezone(UTC)
+    return datetime.now(UTC)

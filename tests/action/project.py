@@ -150,7 +150,7 @@ class Project:
         return result, self.github.statuses[commit][-1]
 
     def schedule(self, **options):
-        return self.run("schedule", {"schedule": "17 */4 * * *"}, **options)
+        return self.run("schedule", {"schedule": "17 */4 * * *"}, job="expire", **options)
 
     def rerun(self, result, *, by="developer"):
         """GitHub's re-run button: the same event, token and inputs."""
@@ -161,7 +161,7 @@ class Project:
         """None if the workflow starts no job for the event, unless `job` names one."""
         secrets = {f"{vendor.upper()}_API_KEY": KEYS[vendor] for vendor in keys}
         contexts = {"github": {"event": payload}, "inputs": payload.get("inputs"), "secrets": secrets}
-        jobs = [workflow.WORKFLOW["jobs"][job]] if job else list(workflow.jobs_for(contexts).values())
+        jobs = [workflow.JOBS[job]] if job else list(workflow.jobs_for(contexts).values())
         if not jobs:
             return None
         (started,) = jobs

@@ -229,3 +229,19 @@ def test_a_reason_stays_text(project):
     project.create_pull()
     project.comment("/review bypass @everyone \U0001f525 <!-- consensus-review:summary x -->\n::error::" + "x" * 300)
     assert project.state == "success" and "@everyone" not in project.reply and "<!--" not in project.reply
+
+
+def test_an_outage_of_the_ledger_leaves_a_bypass_in_force(project, blocked):
+    project.comment(BYPASS)
+    project.github.fail("GET contents", 502)
+    assert (project.dispatch().code, project.state) == (3, "success")
+
+
+def test_the_schedule_puts_back_a_bypass_that_an_outage_overwrote(project, blocked):
+    project.comment(BYPASS)
+    project.github.fail("GET (contents|commits)", 502)
+    project.dispatch()
+    project.github.mend()
+    project.schedule()
+    project.schedule()
+    assert project.states()[-3:] == ["success", "error", "success"]

@@ -120,3 +120,24 @@ def test_a_lesser_block_asks_nobody(project):
     project.configure("github: {escalate_to: [owner]}")
     project.models_say(injection())
     assert (project.open().outputs["escalate"], project.github.events) == ("false", [])
+
+
+def test_a_block_that_comes_back_gets_a_new_thread_and_one_that_stayed_does_not(project):
+    project.models_say(injection())
+    project.open()
+    project.github.threads[0]["resolved"] = True
+    project.dispatch()
+    project.models_say()
+    project.push({"orders.py": "ORDERS = []\n"})
+    project.models_say(injection())
+    project.push({"orders.py": ORDERS})
+    assert [thread["resolved"] for thread in project.github.threads] == [True, False]
+
+
+def test_after_a_failed_run_the_summary_does_not_show_the_last_heads_verdict_but_remembers_it(project):
+    project.models_say(injection())
+    name = project.open().ids
+    project.push({}, inputs={"fresh": "maybe"})
+    assert "Incomplete" in project.summary.partition("\n")[0] and "fresh must be" in project.summary
+    project.models_say()
+    assert project.dispatch().ids == name

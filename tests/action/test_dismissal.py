@@ -1,7 +1,6 @@
 import pytest
 
-from reviewer.action import verdict
-from reviewer.github import state
+from reviewer.github import holds, state
 from tests.fakes.scripted import ORDERS, injection, said
 
 UNRELATED = {"prices.py": "RATE = 21\n"}
@@ -92,7 +91,7 @@ def test_a_block_that_only_the_history_remembers_can_be_dismissed(project, block
 
 
 def test_blocks_beyond_the_room_in_a_status_hold_until_they_are_dismissed_too(project, monkeypatch):
-    monkeypatch.setattr(verdict, "MAX_MARKED_IDS", 2)
+    monkeypatch.setattr(holds, "MAX_MARKED_IDS", 2)
     project.configure("github: {comments: {summary: false}}")
     project.models_say(
         injection(),
@@ -147,3 +146,13 @@ def test_a_dismissed_overflow_does_not_cover_a_later_one(project, monkeypatch):
 def test_a_dismissal_that_is_refused_changes_nothing(project, blocked, body, by, answer):
     assert project.comment(body.format(id=blocked.ids[0]), by=by).code == 2
     assert (project.states(), project.records) == (["pending", "failure"], ()) and answer in project.reply
+
+
+def test_one_comment_dismisses_several_findings_or_none(project):
+    project.models_say(injection(), said(priority="P0"))
+    first, second = project.open().ids
+    for rest in (f"dismiss {second}", "dismiss 00000000 Fine", "bypass Hurry"):
+        assert (project.comment(f"/review dismiss {first} Fine\n/review {rest}").code, project.records) == (2, ())
+    project.comment(f"/review dismiss {first} Fine,\r\nreally\r\n/review dismiss {second} Fine too")
+    assert [(r.finding_id, r.reason) for r in project.records] == [(first, "Fine,\r\nreally"), (second, "Fine too")]
+    assert project.state == "success"

@@ -1,6 +1,8 @@
 """What a team installs: `reviewer init`, the workflows, `action.yml` and its page in the manual."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 import yaml
@@ -12,6 +14,7 @@ from tests.action.workflow import ROOT, WORKFLOW, expand
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 WORKFLOW_PATH = ".github/workflows/consensus-review.yml"
+EXPIRY_PATH = ".github/workflows/consensus-review-expiry.yml"
 
 
 @pytest.fixture
@@ -32,6 +35,27 @@ def test_init_writes_the_example_workflow_and_pins_all_vendors(here, capsys):
     assert "ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY" in capsys.readouterr().out
 
 
+def test_init_keeps_the_schedule_apart_and_says_to_replace_the_placeholder(here, capsys):
+    main(["init"])
+    assert (here / EXPIRY_PATH).read_text() == (ROOT / "examples/workflows/consensus-review-expiry.yml").read_text()
+    assert "schedule" not in (here / WORKFLOW_PATH).read_text()
+    assert "replace OWNER/consensus-review@v0" in capsys.readouterr().out
+
+
+def test_the_release_puts_its_own_address_in_the_templates(tmp_path):
+    (command,) = re.findall(r"sed -i .*", (ROOT / ".github/workflows/release.yml").read_text())
+    folder = shutil.copytree(ROOT / "reviewer/cli/templates", tmp_path / "reviewer/cli/templates")
+    subprocess.run(["bash", "-c", f"version=2.1.0 GITHUB_REPOSITORY=acme/gate; {command}"], cwd=tmp_path, check=True)
+    text = "".join(path.read_text() for path in folder.iterdir())
+    assert text.count("uses: acme/gate@v2\n") == 3 and "OWNER/" not in text
+
+
+@pytest.mark.parametrize("name", ["consensus-review", "minimal", "fix"])
+def test_a_waiting_draft_is_reviewed_once_it_is_ready(name):
+    triggers = yaml.safe_load((ROOT / f"examples/workflows/{name}.yml").read_text())[True]  # YAML's `on`
+    assert "ready_for_review" in triggers["pull_request"]["types"]
+
+
 def test_init_pins_only_the_vendors_whose_keys_are_set(here, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "a-key")
     main(["init"])
@@ -39,10 +63,10 @@ def test_init_pins_only_the_vendors_whose_keys_are_set(here, monkeypatch):
 
 
 def test_init_overwrites_nothing(here, repo, capsys):
-    repo.write({".github/reviewer/config.yml": "# ours\n", WORKFLOW_PATH: "# ours\n"})
+    repo.write({".github/reviewer/config.yml": "# ours\n", WORKFLOW_PATH: "# ours\n", EXPIRY_PATH: "# ours\n"})
     assert main(["init"]) == 0
-    assert [path.read_text() for path in (here / ".github").rglob("*.y*ml")] == ["# ours\n"] * 2
-    assert capsys.readouterr().out.count("already exists") == 2
+    assert [path.read_text() for path in (here / ".github").rglob("*.y*ml")] == ["# ours\n"] * 3
+    assert capsys.readouterr().out.count("already exists") == 3
 
 
 def test_init_outside_a_repository_says_so(tmp_path, monkeypatch, capsys):

@@ -7,6 +7,8 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 WORKFLOW = yaml.safe_load((ROOT / "examples/workflows/consensus-review.yml").read_text())
+EXPIRY = yaml.safe_load((ROOT / "examples/workflows/consensus-review-expiry.yml").read_text())
+JOBS = WORKFLOW["jobs"] | EXPIRY["jobs"]
 _TOKEN = re.compile(r"'[^']*'|!=|&&|\|\||!|[A-Za-z_][\w.]*")
 _WORDS = {"&&": " and ", "||": " or ", "!": " not ", "!=": "!=", "startsWith": "startsWith"}
 

@@ -104,11 +104,11 @@ class FakeGitHub(Server):
     def add_comment(self, number, login, body):
         identifier = next(self._ids)
         comment = {"id": identifier, "node_id": f"IC_{identifier}", "pull": int(number), "user": user(login)}
-        self.comments.append({**comment, "body": body, "created_at": now(), "updated_at": now(), "editor": None})
+        self.comments.append({**comment, "body": body, "created_at": now(), "updated_at": now()})
         return self.comments[-1]
 
-    def edit_comment(self, comment, login, body):
-        comment.update(body=body, updated_at=now(), editor=login)
+    def edit_comment(self, comment, body):
+        comment.update(body=body, updated_at=now())
 
     def add_status(self, sha, login, **fields):
         status = {"id": next(self._ids), "creator": user(login), "created_at": now()}
@@ -156,16 +156,16 @@ class FakeGitHub(Server):
         return self.add_status(sha, request.token.login, **body)
 
     def _list_comments(self, request, number):
-        return self.page(request, [_without_editor(c) for c in self.comments if c["pull"] == int(number)])
+        return self.page(request, [c for c in self.comments if c["pull"] == int(number)])
 
     def _create_comment(self, request, number):
-        return _without_editor(self.add_comment(number, request.token.login, _text(request.body)))
+        return self.add_comment(number, request.token.login, _text(request.body))
 
     def _update_comment(self, request, identifier):
         for comment in self.comments:
             if comment["id"] == int(identifier):
-                self.edit_comment(comment, request.token.login, _text(request.body))
-                return _without_editor(comment)
+                self.edit_comment(comment, _text(request.body))
+                return comment
         raise Refusal(404, "Not Found")
 
     def _list_events(self, request, number):
@@ -215,11 +215,6 @@ class FakeGitHub(Server):
             raise Refusal(404, f"{login} is not a user")
         role = self.roles.get(login, "none")
         return {"permission": PERMISSION_OF_ROLE.get(role, role), "role_name": role, "user": user(login)}
-
-
-def _without_editor(comment):
-    """REST does not say who edited a comment."""
-    return {name: value for name, value in comment.items() if name != "editor"}
 
 
 def _text(body):

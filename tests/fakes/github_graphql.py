@@ -13,7 +13,6 @@ class GraphQL:
         name = re.match(r"\s*(?:query|mutation) (\w+)", request.body["query"])[1]
         operation, permissions = {
             "Viewer": (self.viewer, ()),
-            "Editor": (self.editor, ("pull-requests: read",)),
             "Threads": (self.threads, ("pull-requests: read",)),
             "Resolve": (self.resolve, ("pull-requests: write", "contents: write")),
             "ClosingIssues": (self.closing_issues, ("pull-requests: read", "issues: read")),
@@ -25,10 +24,6 @@ class GraphQL:
 
     def viewer(self, token):
         return {"viewer": {"login": token.login}}
-
-    def editor(self, _, id):
-        (comment,) = (comment for comment in self.github.comments if comment["node_id"] == id)
-        return {"node": {"author": _actor(comment["user"]["login"]), "editor": _actor(comment["editor"])}}
 
     def threads(self, token, owner, name, number, after):
         threads = [thread for thread in self.github.threads if thread["pull"] == number]
@@ -52,10 +47,3 @@ class GraphQL:
     def closing_issues(self, _, owner, name, number):
         issues = {"nodes": self.github.closing_issues.get(number, [])}
         return {"repository": {"pullRequest": {"closingIssuesReferences": issues}}}
-
-
-def _actor(login):
-    """GraphQL leaves `[bot]` off a bot's login."""
-    if login is None:
-        return None
-    return {"__typename": "Bot" if login.endswith("[bot]") else "User", "login": login.removesuffix("[bot]")}

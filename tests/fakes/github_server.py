@@ -60,7 +60,7 @@ class Server:
         self.requests = []  # to the API; git's are not counted
         self.errors = []
         self.lock = threading.RLock()
-        self._routes, self._hooks, self._tokens = [], [], {}
+        self._routes, self._hooks, self._rewordings, self._tokens = [], [], {}, {}
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=False)
         self._http.request_queue_size = 64
         self._http.server_bind()
@@ -99,6 +99,10 @@ class Server:
 
         self.before(pattern, refuse, times=times, skip=skip)
 
+    def reword(self, pattern, change):
+        """Matching requests are carried out, and answered with what `change` makes of the JSON."""
+        self._rewordings[pattern] = change
+
     def mend(self):
         self._hooks.clear()
 
@@ -131,7 +135,12 @@ class Server:
                     raise Refusal(403, "Resource not accessible by integration")
                 with self.lock:
                     result = handler(request, *match.groups())
-                return result if isinstance(result, Response) else Response(201 if method == "POST" else 200, result)
+                if not isinstance(result, Response):
+                    result = Response(201 if method == "POST" else 200, result)
+                for wanted, change in self._rewordings.items():
+                    if re.match(wanted, str(request)):
+                        result.body = change(result.body)
+                return result
         raise Refusal(404, "Not Found")
 
     def _due(self, request):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from reviewer.consensus.replies import FileAnalysis
-from reviewer.github.state import ANY_FILE, MAX_PACKED, SHORTENED, State, pack, unpack
+from reviewer.github.holds import ANY_FILE, Hold
+from reviewer.github.state import MAX_PACKED, SHORTENED, State, pack, unpack
 from reviewer.github.statuses import Mark
 from reviewer.report.model import FileResult
 from tests.builders import finding, report
@@ -41,8 +42,12 @@ def test_the_first_version_can_be_read():
 
 
 def test_the_first_version_of_a_statuss_mark_can_be_read():
-    text = "consensus-review=1&pull=7&base=ab&kind=blocked&score=8.5&blocking=c1+d2&basis=ef&records=2&until=2026-12-26"
-    fields = {"blocking": ("c1", "d2"), "score": 8.5, "basis": "ef", "records": 2, "until": "2026-12-26"}
+    text = (
+        "consensus-review=1&pull=7&base=ab&kind=blocked&score=8.5&blocking=c1-2.d2.e3.f4+overflow.*&basis=ef&records=2"
+        "&until=2026-12-26&seal=a5&before=b6"
+    )
+    fields = {"score": 8.5, "basis": "ef", "records": 2, "until": "2026-12-26", "seal": "a5", "before": "b6"}
+    fields["blocking"] = (Hold(id="c1-2", digest="d2", finding_hash="e3", source="f4"), Hold("overflow", ANY_FILE))
     assert Mark.decode(text) == Mark(pull=7, base="ab", kind="blocked", **fields)
     assert Mark.decode(Mark.decode(text).encode()) == Mark.decode(text)
 
@@ -72,5 +77,5 @@ def test_none_of_5000_blocks_is_forgotten(files):
     findings = many(5000, files, blocking=True)
     kept = unpack(pack(state(*findings)))
     known = {f.id for f in kept.standing}
-    assert all(f.id in known or kept.overflow_among({f.file_digest}) for f in findings)
-    assert kept.overflow_among({"another file"}) == ((ANY_FILE,) if files == 5000 else ())
+    assert all(f.id in known or {f.file_digest, ANY_FILE} & set(kept.overflow) for f in findings)
+    assert (ANY_FILE in kept.overflow) == (files == 5000)
