@@ -12,7 +12,7 @@ from reviewer.config.settings import Config, Gate
 from reviewer.consensus.decision import Block, Gap
 from reviewer.consensus.findings import Finding
 from reviewer.consensus.gate import decide
-from reviewer.consensus.memory import dismiss
+from reviewer.consensus.memory import digest_of_all, dismiss
 from reviewer.github.holds import ANY_FILE, HASH_LENGTH, OVERFLOW, Hold, condense, finding_hash
 from reviewer.github.statuses import Kind, Status, short_hash
 from reviewer.report.headline import status_line
@@ -42,7 +42,7 @@ def settle(
     gate: Gate,
     earlier: Sequence[Earlier],
     waivers: Waivers,
-    files: Sequence[FileChange] | None = None,
+    files: Sequence[FileChange] = (),
     digests: Collection[str] = (),
 ) -> Verdict:
     """Decides again, with no model. `digests` tell which blocks of other commits still stand."""
@@ -69,9 +69,9 @@ def settle(
 
 def standing_digests(report: Report, by_path: Mapping[str, str]) -> set[str]:
     """Those that a hold may have and still stand: of each file under review, and of all of them together."""
-    paths = sorted(by_path.keys() - {file.path for file in report.files if file.status == "skipped"})
-    whole = short_hash(" ".join(f"{path}:{by_path[path]}" for path in paths))  # as a finding without a path has it
-    return {digest[:HASH_LENGTH] for digest in (ANY_FILE, whole, *(by_path[path] for path in paths))}
+    skipped = {file.path for file in report.files if file.status == "skipped"}
+    reviewed = {path: digest for path, digest in by_path.items() if path not in skipped}
+    return {digest[:HASH_LENGTH] for digest in (ANY_FILE, digest_of_all(reviewed), *reviewed.values())}
 
 
 def basis_of(report: Report, config: Config) -> str:

@@ -18,7 +18,7 @@ def with_bypass(report: Report, bypass: Waiver | None) -> Report:
 
 
 def with_dismissals(
-    report: Report, dismissals: Sequence[Dismissal], gate: Gate, files: Sequence[FileChange] | None = None
+    report: Report, dismissals: Sequence[Dismissal], gate: Gate, files: Sequence[FileChange] = ()
 ) -> Report:
     """Marks the findings that were dismissed, and decides again."""
     findings, score, decision = decide(dismiss(report.findings, dismissals, files), report.gate.grounds, gate)

@@ -44,7 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_output(plan, "terminal", "json")
 
     add_ledger_commands(commands)
-    add_command(commands, "init", "Write a workflow and a config into this repository.")
+    add_command(commands, "init", "Write the workflows and a config into this repository.")
     add_config(add_command(commands, "doctor", "Check the config, the keys and the model ids."))
     add_pipeline_commands(commands)
     add_eval(commands)

@@ -15,7 +15,7 @@ class Comments(Section):
     max_inline: int = Field(default=10, ge=1, le=50)
     """How many of the standing findings, worst first, get a review comment."""
     summary: bool = True
-    """Keep one summary comment, which also holds the memory between pushes."""
+    """Keep one summary comment, which also remembers the findings between pushes."""
 
 
 class Overrides(Section):

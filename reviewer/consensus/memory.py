@@ -1,7 +1,7 @@
 """What a pull request's earlier reviews mean for this one: silence never clears a block, and a dismissal lasts."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from reviewer.change.model import FileChange
@@ -13,17 +13,22 @@ from reviewer.consensus.score import risk
 from reviewer.terms import STATIC
 
 
+def digest_of_all(by_path: Mapping[str, str | None]) -> str:
+    """The digest of a finding without a path, which is about every reviewed file."""
+    everything = " ".join(f"{path}:{by_path[path]}" for path in sorted(by_path))
+    return hashlib.sha256(everything.encode()).hexdigest()[:16]
+
+
 class _Digests:
     def __init__(self, files: Sequence[FileChange]) -> None:
         self._files = {file.path: file for file in files}
         self._known: dict[str | None, str | None] = {}
 
     def of(self, path: str | None) -> str | None:
-        """None for a file outside the change. A finding without a path is about all of the change."""
+        """None for a file outside the change."""
         if path not in self._known:
             if path is None:
-                everything = " ".join(f"{name}:{self.of(name)}" for name in sorted(self._files))
-                self._known[path] = hashlib.sha256(everything.encode()).hexdigest()[:16]
+                self._known[path] = digest_of_all({name: self.of(name) for name in self._files})
             else:
                 self._known[path] = self._files[path].digest() if path in self._files else None
         return self._known[path]
@@ -72,11 +77,11 @@ def recall(
 
 
 def dismiss(
-    findings: Sequence[Finding], dismissals: Sequence[Dismissal], files: Sequence[FileChange] | None = None
+    findings: Sequence[Finding], dismissals: Sequence[Dismissal], files: Sequence[FileChange] = ()
 ) -> list[Finding]:
     """Marks what people have dismissed. Without `files`, the findings are those that the dismissals were made on."""
     findings = list(findings)
-    places = None if files is None else Places(files)
+    places = Places(files)
     for dismissal in dismissals:
         before = dismissal.finding
         candidates = [index for index, finding in enumerate(findings) if finding.path == before.path]
@@ -114,11 +119,11 @@ def _is_identical(now: Finding, before: Finding) -> bool:
     return now.id == before.id and now.description == before.description
 
 
-def _is_unchanged(before: Finding, now: Finding, places: Places | None) -> bool:
+def _is_unchanged(before: Finding, now: Finding, places: Places) -> bool:
     """Whether `now` is about the very code that was dismissed."""
+    if before.path is None:
+        return True
     same_file = before.file_digest == now.file_digest
-    if before.path is None or places is None:
-        return same_file or before.path is None
     if not same_file and "[REDACTED:" in before.quote:  # another secret may stand behind the marker
         return False
     if (home := places.line_of(before.path, before.quote, before.line)) is not None:
