@@ -21,10 +21,12 @@ async def hear(plan: Plan, panel: Panel) -> Hearing:
     dispatch = _Dispatch(plan, panel)
     panel.progress.begin("Reviewing", len(plan.chunks) * len(panel.reviewers))
     panel.before_calls(lambda: plan.surroundings.prepare(plan.chunks))
+    # SDKs are imported in turn, and Anthropic's takes longer than the others together.
+    reviewers = sorted(panel.reviewers, key=lambda reviewer: reviewer.provider == "anthropic")
     tasks = []
     for number, chunk in enumerate(plan.chunks):
         excerpts = dispatch.excerpts(chunk)
-        tasks += [asyncio.create_task(dispatch.review(r, number, chunk, excerpts)) for r in panel.reviewers]
+        tasks += [asyncio.create_task(dispatch.review(r, number, chunk, excerpts)) for r in reviewers]
         await asyncio.sleep(0)  # lets these calls start while the next chunk's surroundings are read
     await asyncio.gather(*tasks)
     return Hearing(
