@@ -18,7 +18,7 @@ from benchmarks.process import afresh
 from reviewer.change.git import Git
 from reviewer.change.sources import from_refs
 from reviewer.config.settings import Config
-from reviewer.planning import make_plan
+from reviewer.plan.planner import make_plan
 
 # The project's files, how many of them change, and the target in seconds.
 CASES = ((20_000, 10, 3), (2_000, 10, None), (2_000, 100, None), (2_000, 1_000, None))

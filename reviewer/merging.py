@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from reviewer.consensus.findings import Claim
-from reviewer.consensus.grouping import group
+from reviewer.chairman.findings import Claim
+from reviewer.chairman.grouping import group
 from reviewer.panel.reading import read_claim
 
 

@@ -3,26 +3,27 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from reviewer.chairman.chairman import MergedFindings, chair
+from reviewer.chairman.findings import Dismissal, Finding
+from reviewer.chairman.replies import PanelMember, Replies, Reply
 from reviewer.change.model import Snapshot
 from reviewer.config import proposed
 from reviewer.config.settings import CONFIG_PATH, Config
-from reviewer.consensus.chairman import Minutes, chair
-from reviewer.consensus.coverage import attendance, coverage, uncounted
-from reviewer.consensus.decision import Block, Gap, Grounds
-from reviewer.consensus.findings import Dismissal, Finding
-from reviewer.consensus.gate import decide
-from reviewer.consensus.memory import dismiss, recall
-from reviewer.consensus.replies import Hearing, Reply, Seat
 from reviewer.errors import InputError
-from reviewer.panel.dispatch import hear
+from reviewer.panel.dispatch import ask_reviewers
+from reviewer.panel.members import candidates
 from reviewer.panel.panel import Panel
-from reviewer.panel.seats import candidates
+from reviewer.panel.static.review import review_statically
 from reviewer.panel.validator import validate
-from reviewer.planning import Plan, check_settings, make_plan
+from reviewer.plan.model import FileResult
+from reviewer.plan.planner import Plan, check_settings, make_plan
 from reviewer.providers.keys import key_variable
-from reviewer.report.model import Counts, FileResult, Report
-from reviewer.static.review import review_statically
+from reviewer.report.model import Counts, Report
 from reviewer.terms import LENSES, STATIC
+from reviewer.verdict.coverage import coverage, missing_reviewers, uncounted
+from reviewer.verdict.decision import Block, Gap, Grounds
+from reviewer.verdict.gate import decide
+from reviewer.verdict.memory import dismiss, recall
 from reviewer.wording import some
 
 
@@ -40,20 +41,20 @@ class Job:
 async def review(job: Job, panel: Panel) -> Report:
     config, change = job.config, job.snapshot.change
     plan = make_plan(job.snapshot, config, job.spec, panel.reviewers, panel.secrets)
-    hearing = await hear(plan, panel) if panel.reviewers else _static_hearing(plan, job.snapshot)
-    minutes = chair(hearing, plan.redacted)
-    covered = coverage(hearing, config.gate.quorum if panel.reviewers else 1)
+    replies = await ask_reviewers(plan, panel) if panel.reviewers else _static_replies(plan, job.snapshot)
+    merged = chair(replies, plan.redacted)
+    covered = coverage(replies, config.gate.quorum if panel.reviewers else 1)
     files = tuple(_file_result(file, covered.unread, static=not panel.reviewers) for file in plan.listed)
 
     unread = {f.path for f in files if f.status == "failed" or (f.status == "reviewed" and not panel.reviewers)}
-    findings, gone = recall(minutes.findings, job.earlier, plan.files, unread, same_commit=job.same_commit)
+    findings, gone = recall(merged.findings, job.earlier, plan.files, unread, same_commit=job.same_commit)
     findings = dismiss(findings, job.dismissals, plan.redacted)
     if config.validator.enabled and panel.reviewers:
         findings = await validate(findings, plan, panel, same_commit=job.same_commit)
 
     grounds = Grounds(
-        dispatched=len(hearing.seats),
-        answered=bool(hearing.replies),
+        dispatched=len(replies.members),
+        answered=bool(replies.received),
         gaps=(*_panel_gaps(plan, panel, config), *covered.gaps),
         holds=tuple(_config_holds(job)),
     )
@@ -65,26 +66,26 @@ async def review(job: Job, panel: Panel) -> Report:
         label=change.label,
         base=change.base,
         head=change.head,
-        warnings=tuple(_warnings(job, plan, panel, hearing, minutes)),
-        reviewers=minutes.reviewers if plan.files else (),
+        warnings=tuple(_warnings(job, plan, panel, replies, merged)),
+        reviewers=merged.reviewers if plan.files else (),
         findings=decided,
         gone=tuple(gone),
-        counts=_counts(hearing, minutes, decided),
-        strengths=minutes.strengths,
-        recommendations=minutes.recommendations,
+        counts=_counts(replies, merged, decided),
+        strengths=merged.strengths,
+        recommendations=merged.recommendations,
         files=files,
         chunks=plan.chunk_results() if panel.reviewers else (),
-        file_analyses=minutes.file_analyses if panel.reviewers else (),
+        file_analyses=merged.file_analyses if panel.reviewers else (),
         usage=panel.usage(),
     )
 
 
-def _static_hearing(plan: Plan, snapshot: Snapshot) -> Hearing:
-    seats = (Seat(STATIC, STATIC, None, LENSES),)
+def _static_replies(plan: Plan, snapshot: Snapshot) -> Replies:
+    members = (PanelMember(STATIC, STATIC, None, LENSES),)
     if not plan.files:
-        return Hearing(seats=seats, chunks=())
+        return Replies(members=members, chunks=())
     reply = Reply(reviewer=STATIC, claims=review_statically(plan.files, snapshot.head))
-    return Hearing(seats=seats, chunks=(tuple(file.path for file in plan.files),), replies=(reply,))
+    return Replies(members=members, chunks=(tuple(file.path for file in plan.files),), received=(reply,))
 
 
 def _panel_gaps(plan: Plan, panel: Panel, config: Config) -> Iterator[Gap]:
@@ -105,24 +106,24 @@ def _config_holds(job: Job) -> Iterator[Block]:
         yield Block("invalid_config", f"This change makes the reviewer's config invalid: {error}")
 
 
-def _warnings(job: Job, plan: Plan, panel: Panel, hearing: Hearing, minutes: Minutes) -> Iterator[str]:
-    yield from attendance(hearing, minutes.reviewers)
-    yield from uncounted(hearing, minutes.findings)
+def _warnings(job: Job, plan: Plan, panel: Panel, replies: Replies, merged: MergedFindings) -> Iterator[str]:
+    yield from missing_reviewers(replies, merged.reviewers)
+    yield from uncounted(replies, merged.findings)
     if not job.snapshot.change.files:
         yield "The change is empty. If you expected one, check the base or whatever made the patch."
     if announcement := proposed.announcement(job.snapshot, job.config_path):
         yield announcement
     yield from plan.warnings
-    if any(reply.spec_without_whole_change for reply in hearing.replies):
+    if any(reply.spec_without_whole_change for reply in replies.received):
         yield "The change was reviewed in parts, so nobody checked it for criteria of the spec that are left out."
     if panel.cache and panel.cache.problem:
         yield f"Replies were not cached ({panel.cache.problem})."
 
 
-def _counts(hearing: Hearing, minutes: Minutes, findings: tuple[Finding, ...]) -> Counts:
+def _counts(replies: Replies, merged: MergedFindings, findings: tuple[Finding, ...]) -> Counts:
     return Counts(
-        raised=sum(len(reply.claims) for reply in hearing.replies),
-        merged=len(minutes.findings),
+        raised=sum(len(reply.claims) for reply in replies.received),
+        merged=len(merged.findings),
         confirmed=sum(finding.ruling is not None and finding.ruling.ruling == "confirmed" for finding in findings),
         filtered=sum(finding.status == "refuted" for finding in findings),
     )

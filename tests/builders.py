@@ -2,11 +2,12 @@
 
 import hashlib
 
-from reviewer.consensus.decision import Block, Decision, Gap, Grounds, Score
-from reviewer.consensus.findings import Claim, Finding, Waiver
-from reviewer.consensus.replies import ReviewerResult
-from reviewer.report.model import FileResult, Report
+from reviewer.chairman.findings import Claim, Finding, Waiver
+from reviewer.chairman.replies import ReviewerResult
+from reviewer.plan.model import FileResult
+from reviewer.report.model import Report
 from reviewer.terms import LENSES
+from reviewer.verdict.decision import Block, Decision, Gap, Grounds, Score
 
 PANEL = ("claude", "gemini", "gpt")
 SHARED_FIELDS = (

@@ -5,7 +5,7 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-SAMPLE = Path(__file__).parent / "audit/ledger-v1.json"
+SAMPLE = Path(__file__).parent / "ledger/ledger-v1.json"
 NOON = datetime(2026, 12, 25, 12, tzinfo=UTC)
 HEAD = "a" * 40
 

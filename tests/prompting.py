@@ -3,11 +3,11 @@
 from reviewer.change.model import Change, FileChange, Hunk, Snapshot
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
-from reviewer.context.guidance import read_guidance
+from reviewer.plan.context.guidance import read_guidance
 from reviewer.plan.listing import pieces
 from reviewer.plan.model import Chunk
 from reviewer.plan.prompts import Prompter
-from reviewer.plan.redaction import Redactor
+from reviewer.redaction.redactor import Redactor
 from reviewer.terms import LENSES
 
 

@@ -2,10 +2,10 @@
 
 from reviewer.change.git import Git
 from reviewer.change.sources import from_refs
-from reviewer.context.surroundings import Surroundings
 from reviewer.plan.chunks import split
-from reviewer.plan.redaction import Redactor
+from reviewer.plan.context.surroundings import Surroundings
 from reviewer.plan.selection import Selector
+from reviewer.redaction.redactor import Redactor
 
 
 class Scene:

@@ -12,11 +12,11 @@ from functools import cached_property
 from reviewer.action.history import History, is_ahead
 from reviewer.action.run import Run
 from reviewer.action.waivers import Waivers
-from reviewer.audit.chain import LedgerError
 from reviewer.github.client import GitHubError
 from reviewer.github.people import own_login
 from reviewer.github.pull import PullRequest, get_pull
 from reviewer.github.statuses import Posted, Status, list_statuses, post_status
+from reviewer.ledger.chain import LedgerError
 from reviewer.report import wording
 
 ROUNDS = 4

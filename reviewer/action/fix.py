@@ -7,18 +7,19 @@ from dataclasses import replace
 from reviewer.action.failures import CANCELLED, Cancelled, explain
 from reviewer.action.remarks import reply
 from reviewer.action.run import Run
+from reviewer.agent.budget import budgeted_cost
+from reviewer.agent.usage import Usage
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
-from reviewer.panel.budget import budgeted_cost
+from reviewer.fixer.model import Result
+from reviewer.fixer.reports import render_proposal
+from reviewer.fixer.stages import Stages, choose_model
+from reviewer.fixer.triggers import Trigger, find_trigger
+from reviewer.fixer.verdict import to_fix
+from reviewer.panel.members import candidates, panel_of
 from reviewer.panel.panel import Panel
-from reviewer.panel.seats import candidates, seat
-from reviewer.pipeline.model import Result
-from reviewer.pipeline.reports import render_proposal
-from reviewer.pipeline.stages import Stages, choose_model
-from reviewer.pipeline.triggers import Trigger, find_trigger
-from reviewer.pipeline.verdict import to_fix
 from reviewer.report.escape import markdown_text
-from reviewer.report.model import Report, Usage
+from reviewer.report.model import Report
 from reviewer.review import Job
 
 MAX_SECTION_BYTES = 45_000  # the review takes up to 1,000,000 of a summary's 1,048,576
@@ -54,7 +55,7 @@ def _trigger(run: Run, job: Job, report: Report, *, commanded: bool) -> Trigger 
         return None
     if not findings:
         return Trigger(False, "no P0 or P1 finding stands")
-    if not seat(job.config, run.environ):
+    if not panel_of(job.config, run.environ):
         return Trigger(False, "this run has no model's key")
     if commanded or mode != "auto":
         return Trigger(True, "opted in (`/review fix`)" if commanded else f"opted in (`fix: {mode}`)")

@@ -8,12 +8,12 @@ from reviewer.action.failures import SECONDS_AFTER_SIGNAL, Cancelled, explain
 from reviewer.action.memory import Memory
 from reviewer.action.remarks import optional
 from reviewer.action.run import Run
-from reviewer.audit.chain import LedgerError
-from reviewer.audit.effects import with_bypass
 from reviewer.errors import Exit, InputError
 from reviewer.github.client import GitHubError
 from reviewer.github.pull import PullRequest, get_pull, open_pulls
 from reviewer.github.statuses import Status, post_status
+from reviewer.ledger.chain import LedgerError
+from reviewer.ledger.effects import with_bypass
 
 _QUEUE_REF = re.compile(r".*/pr-([0-9]+)-[0-9a-f]+")
 

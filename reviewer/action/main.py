@@ -12,10 +12,10 @@ from reviewer.action.remarks import reply
 from reviewer.action.reviewing import review_pull_request
 from reviewer.action.run import Run
 from reviewer.action.runner import Runner
-from reviewer.audit.ledger import Ledger
 from reviewer.errors import Exit, InputError
 from reviewer.github.client import Client
 from reviewer.github.ledger import BranchStore
+from reviewer.ledger.ledger import Ledger
 from reviewer.providers.keys import secret_values
 
 USAGE = (

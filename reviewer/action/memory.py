@@ -6,16 +6,17 @@ from dataclasses import replace
 from reviewer.action.check import Check
 from reviewer.action.run import Run
 from reviewer.action.trail import Earlier, Trail
-from reviewer.audit.effects import with_bypass
-from reviewer.consensus.findings import Finding
+from reviewer.agent.usage import Usage
+from reviewer.chairman.findings import Finding
 from reviewer.github.client import GitHubError
 from reviewer.github.comments import Summary, find_summary, save_summary
 from reviewer.github.holds import OVERFLOW, Hold
 from reviewer.github.state import State, pack, unpack
 from reviewer.github.statuses import short_hash
 from reviewer.github.threads import DISMISS_COMMAND
+from reviewer.ledger.effects import with_bypass
 from reviewer.report.markdown import render_markdown
-from reviewer.report.model import Report, Usage
+from reviewer.report.model import Report
 
 
 class Memory:

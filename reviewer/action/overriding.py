@@ -10,18 +10,18 @@ from reviewer.action.memory import Memory
 from reviewer.action.remarks import optional, resolve_settled
 from reviewer.action.run import Run
 from reviewer.action.verdict import Verdict, basis_of, settle
-from reviewer.audit.chain import LedgerError
-from reviewer.audit.records import Kind, check_reason
+from reviewer.chairman.findings import Finding
 from reviewer.config.settings import Config
-from reviewer.consensus.decision import Score
-from reviewer.consensus.findings import Finding
-from reviewer.consensus.score import tier
 from reviewer.github.holds import Hold
 from reviewer.github.pull import get_pull, last_push
 from reviewer.github.statuses import Status
 from reviewer.github.threads import list_threads
+from reviewer.ledger.chain import LedgerError
+from reviewer.ledger.records import Kind, check_reason
 from reviewer.report.headline import headline
 from reviewer.report.model import Report
+from reviewer.verdict.decision import Score
+from reviewer.verdict.score import tier
 
 
 def override(run: Run, task: Override) -> str:

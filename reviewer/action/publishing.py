@@ -13,13 +13,13 @@ from reviewer.action.run import Run
 from reviewer.action.verdict import Verdict, basis_of, settle, with_gaps
 from reviewer.change.model import FileChange
 from reviewer.config.settings import Config
-from reviewer.consensus.decision import Gap
 from reviewer.errors import Exit
 from reviewer.github.client import GitHubError
 from reviewer.github.pull import get_pull
 from reviewer.github.statuses import Status
 from reviewer.report.model import Report
 from reviewer.review import Job
+from reviewer.verdict.decision import Gap
 
 SECONDS_TO_PUBLISH = 300  # on top of the review's own time, so that a rate limit does not waste what was paid for
 

@@ -14,17 +14,17 @@ from reviewer.action.remarks import optional
 from reviewer.action.run import Run
 from reviewer.action.settings import read_config, read_spec
 from reviewer.action.verdict import standing_digests, with_gaps
-from reviewer.audit.effects import unreviewed, with_bypass
+from reviewer.agent.cache import ReplyCache
 from reviewer.change.model import Snapshot
 from reviewer.config.settings import Config
-from reviewer.consensus.decision import Gap
 from reviewer.errors import Exit
 from reviewer.github.pull import PullRequest, get_pull, open_snapshot
 from reviewer.github.statuses import Status
-from reviewer.panel.cache import ReplyCache
+from reviewer.ledger.effects import unreviewed, with_bypass
 from reviewer.panel.panel import Panel
 from reviewer.report.model import Report
 from reviewer.review import Job, review
+from reviewer.verdict.decision import Gap
 
 DEPENDABOT = "dependabot[bot]"
 HOW_TO_START = (

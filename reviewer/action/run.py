@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from reviewer.action.events import Event
 from reviewer.action.inputs import Inputs
 from reviewer.action.runner import Runner
-from reviewer.audit.ledger import Ledger
 from reviewer.github.client import Client
+from reviewer.ledger.ledger import Ledger
 
 
 @dataclass(frozen=True)

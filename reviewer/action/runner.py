@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from reviewer.agent.progress import Progress
 from reviewer.errors import InputError
 from reviewer.github.threads import DISMISS_COMMAND
-from reviewer.panel.progress import Progress
-from reviewer.plan.redaction import Redactor
+from reviewer.redaction.redactor import Redactor
 from reviewer.report.annotations import render_annotations, workflow_command
 from reviewer.report.escape import terminal_text
 from reviewer.report.headline import status_line

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from reviewer.action.history import History
 from reviewer.action.trail import Earlier
 from reviewer.action.waivers import Waivers
-from reviewer.audit.effects import with_bypass
+from reviewer.chairman.findings import Finding
 from reviewer.change.model import FileChange
 from reviewer.config.settings import Config, Gate
-from reviewer.consensus.decision import Block, Gap
-from reviewer.consensus.findings import Finding
-from reviewer.consensus.gate import decide
-from reviewer.consensus.memory import digest_of_all, dismiss
 from reviewer.github.holds import ANY_FILE, HASH_LENGTH, OVERFLOW, Hold, condense, finding_hash
 from reviewer.github.statuses import Kind, Status, short_hash
+from reviewer.ledger.effects import with_bypass
 from reviewer.report.headline import status_line
 from reviewer.report.model import Report
 from reviewer.terms import STATIC
+from reviewer.verdict.decision import Block, Gap
+from reviewer.verdict.gate import decide
+from reviewer.verdict.memory import digest_of_all, dismiss
 
 
 @dataclass(frozen=True, slots=True)

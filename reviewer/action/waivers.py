@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from reviewer.audit.ledger import Ledger
-from reviewer.consensus.findings import Dismissal, Waiver
+from reviewer.chairman.findings import Dismissal, Waiver
 from reviewer.github.pull import PullRequest
+from reviewer.ledger.ledger import Ledger
 
 
 @dataclass(frozen=True, kw_only=True)

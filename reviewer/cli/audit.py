@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from reviewer.audit.chain import Chain, DamagedLedger, decode
-from reviewer.audit.clone import Clone
-from reviewer.audit.files import FileStore
-from reviewer.audit.ledger import in_force
-from reviewer.audit.records import Record, current_time
 from reviewer.cli import console
 from reviewer.cli.local import ledger_path
 from reviewer.errors import Exit, InputError
+from reviewer.ledger.chain import Chain, DamagedLedger, decode
+from reviewer.ledger.clone import Clone
+from reviewer.ledger.files import FileStore
+from reviewer.ledger.ledger import in_force
+from reviewer.ledger.records import Record, current_time
 from reviewer.report import wording
 from reviewer.report.escape import one_line
 from reviewer.report.json_report import dump_json

@@ -4,18 +4,18 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
-from reviewer.audit.clone import Clone
-from reviewer.audit.effects import with_dismissals
-from reviewer.audit.last_review import Reviewed
-from reviewer.audit.ledger import Ledger
-from reviewer.audit.records import check_reason
 from reviewer.cli import console
 from reviewer.cli.local import find_review, open_ledger, receipt
 from reviewer.config.settings import Gate
-from reviewer.consensus.decision import Score
 from reviewer.errors import Exit, InputError
+from reviewer.ledger.clone import Clone
+from reviewer.ledger.effects import with_dismissals
+from reviewer.ledger.last_review import Reviewed
+from reviewer.ledger.ledger import Ledger
+from reviewer.ledger.records import check_reason
 from reviewer.report import wording
 from reviewer.report.escape import terminal_text
+from reviewer.verdict.decision import Score
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TextIO
 
+from reviewer.agent.progress import Progress
 from reviewer.errors import InputError
-from reviewer.panel.progress import Progress
 from reviewer.report.escape import terminal_text
 
 MAX_WIDTH = 120

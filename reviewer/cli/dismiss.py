@@ -4,16 +4,16 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
-from reviewer.audit.clone import Clone
-from reviewer.audit.effects import with_bypass, with_dismissals
-from reviewer.audit.records import check_reason
+from reviewer.chairman.findings import Finding
 from reviewer.change.refs import find_commit
 from reviewer.change.trees import DirectoryTree, GitTree
 from reviewer.cli import console
 from reviewer.cli.local import find_review, open_ledger, receipt
 from reviewer.config.settings import Gate
-from reviewer.consensus.findings import Finding
 from reviewer.errors import Exit, InputError
+from reviewer.ledger.clone import Clone
+from reviewer.ledger.effects import with_bypass, with_dismissals
+from reviewer.ledger.records import check_reason
 from reviewer.report import wording
 from reviewer.report.escape import one_line
 from reviewer.report.headline import status_line

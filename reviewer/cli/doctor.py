@@ -9,9 +9,9 @@ from reviewer.cli import console
 from reviewer.cli.inputs import project_root, read_config
 from reviewer.config.reviewers import Reviewer
 from reviewer.errors import Exit
+from reviewer.panel.members import candidates
 from reviewer.panel.panel import Panel
-from reviewer.panel.seats import candidates
-from reviewer.planning import check_settings
+from reviewer.plan.planner import check_settings
 from reviewer.providers.keys import key_variable
 from reviewer.providers.protocol import CallError
 from reviewer.report.escape import terminal_text

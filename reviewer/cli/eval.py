@@ -21,11 +21,11 @@ from reviewer.evaluation.model import Evaluation, Judge
 from reviewer.evaluation.snapshots import open_case
 from reviewer.evaluation.terminal import render_evaluation
 from reviewer.evaluation.trials import Trial, try_cases
+from reviewer.panel.members import candidates, lacks_key, panel_of
 from reviewer.panel.panel import Panel
-from reviewer.panel.seats import candidates, lacks_key, seat
-from reviewer.plan.redaction import Redactor
 from reviewer.plan.selection import Selector
 from reviewer.providers.keys import key_variable, secret_values
+from reviewer.redaction.redactor import Redactor
 from reviewer.report.json_report import dump_json
 from reviewer.wording import count
 
@@ -111,7 +111,7 @@ def _read_configs(args: argparse.Namespace, environ: Mapping[str, str]) -> tuple
     if args.judge and len(named[-1].config.reviewers) != 1:
         raise InputError(f"{args.judge} must name exactly one model, as in `reviewers: [{{provider: openai}}]`.")
     for name, config in named:
-        if not seat(config, environ):
+        if not panel_of(config, environ):
             variables = " or ".join(dict.fromkeys(map(key_variable, candidates(config))))
             raise InputError(f"There is no model to call for {name}, since no key is set. Set {variables}.")
         for reviewer in config.reviewers:

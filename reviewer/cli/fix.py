@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reviewer.audit.effects import with_dismissals
 from reviewer.change.git import Git, GitError
 from reviewer.change.refs import find_commit
 from reviewer.change.sources import from_worktree
@@ -15,14 +14,15 @@ from reviewer.cli import console
 from reviewer.cli.inputs import announce, build_panel, open_job, read_bytes, read_text
 from reviewer.cli.overrides import Overrides
 from reviewer.errors import Exit, InputError
+from reviewer.fixer import saved
+from reviewer.fixer.checkout import Checkout
+from reviewer.fixer.model import Result
+from reviewer.fixer.reports import MARKDOWN, TERMINAL, render_result
+from reviewer.fixer.stages import Stages, choose_model
+from reviewer.fixer.verdict import to_fix
+from reviewer.fixer.verify import Verifier
+from reviewer.ledger.effects import with_dismissals
 from reviewer.panel.panel import Panel
-from reviewer.pipeline import saved
-from reviewer.pipeline.checkout import Checkout
-from reviewer.pipeline.model import Result
-from reviewer.pipeline.reports import MARKDOWN, TERMINAL, render_result
-from reviewer.pipeline.stages import Stages, choose_model
-from reviewer.pipeline.verdict import to_fix
-from reviewer.pipeline.verify import Verifier
 from reviewer.report.json_report import dump_json, load_report
 from reviewer.report.model import Report
 from reviewer.review import Job

@@ -11,7 +11,7 @@ from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
 from reviewer.errors import Exit, InputError
 from reviewer.github.statuses import CONTEXT
-from reviewer.panel.seats import candidates, seat
+from reviewer.panel.members import candidates, panel_of
 from reviewer.providers.keys import key_variable
 
 WORKFLOWS = {"consensus-review": "workflow.yml", "consensus-review-expiry": "expiry.yml"}
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         if "not in a git repository" not in str(error):
             raise
         raise InputError("This folder is not in a git repository. Run `reviewer init` inside one.") from None
-    reviewers = seat(Config(), environ) or candidates(Config())
+    reviewers = panel_of(Config(), environ) or candidates(Config())
     has_placeholder = False
     for name, template in WORKFLOWS.items():
         paths, text = [f".github/workflows/{name}.{suffix}" for suffix in ("yml", "yaml")], _template(template)

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from reviewer.agent.cache import ReplyCache
+from reviewer.agent.progress import Progress
 from reviewer.change.encoding import decode_text
 from reviewer.change.git import Git
 from reviewer.change.limits import MAX_DIFF_BYTES
@@ -17,9 +19,7 @@ from reviewer.cli.console import say
 from reviewer.config.load import find_config, parse_config
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.errors import InputError
-from reviewer.panel.cache import ReplyCache
 from reviewer.panel.panel import Panel
-from reviewer.panel.progress import Progress
 from reviewer.providers.keys import needs_key
 from reviewer.review import Job
 from reviewer.wording import count

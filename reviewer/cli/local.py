@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
-from reviewer.audit.clone import Clone
-from reviewer.audit.files import FileStore
-from reviewer.audit.last_review import Reviewed, recall
-from reviewer.audit.ledger import Ledger
 from reviewer.errors import InputError
+from reviewer.ledger.clone import Clone
+from reviewer.ledger.files import FileStore
+from reviewer.ledger.last_review import Reviewed, recall
+from reviewer.ledger.ledger import Ledger
 from reviewer.providers.keys import secret_values
 from reviewer.report.json_report import load_report
 

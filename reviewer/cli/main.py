@@ -28,8 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception:  # noqa: BLE001 - Python's own exit code, 1, would read as "blocked"
         import traceback
 
-        from reviewer.plan.redaction import Redactor
         from reviewer.providers.keys import secret_values
+        from reviewer.redaction.redactor import Redactor
 
         say(Redactor(secret_values((), os.environ)).text(traceback.format_exc()))
         say("This is a bug in Consensus Review, and no verdict on your change. Please report it with the text above.")

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from reviewer.audit.chain import LedgerError
-from reviewer.audit.clone import Clone
-from reviewer.audit.effects import with_bypass
-from reviewer.audit.last_review import keep
-from reviewer.audit.ledger import Ledger
+from reviewer.chairman.findings import Dismissal
 from reviewer.change.model import Change
 from reviewer.cli.local import open_ledger
 from reviewer.config.settings import Gate
-from reviewer.consensus.findings import Dismissal
+from reviewer.ledger.chain import LedgerError
+from reviewer.ledger.clone import Clone
+from reviewer.ledger.effects import with_bypass
+from reviewer.ledger.last_review import keep
+from reviewer.ledger.ledger import Ledger
 from reviewer.report.model import Report
 
 

@@ -12,10 +12,10 @@ from reviewer.cli.fix import deliver, run_stages, set_up, show
 from reviewer.cli.inputs import build_panel, open_job
 from reviewer.cli.overrides import Overrides
 from reviewer.errors import InputError
-from reviewer.pipeline.checkout import Checkout
-from reviewer.pipeline.deliverables import Deliverables
-from reviewer.pipeline.model import Result
-from reviewer.planning import make_plan
+from reviewer.fixer.checkout import Checkout
+from reviewer.fixer.deliverables import Deliverables
+from reviewer.fixer.model import Result
+from reviewer.plan.planner import make_plan
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:

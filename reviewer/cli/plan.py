@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from reviewer.agent.budget import typical_tokens
 from reviewer.cli import console
 from reviewer.cli.inputs import open_cache, open_job
 from reviewer.config.reviewers import Reviewer
 from reviewer.errors import Exit, InputError
-from reviewer.panel.budget import typical_tokens
-from reviewer.panel.seats import candidates, seat
+from reviewer.panel.members import candidates, panel_of
 from reviewer.plan.model import Prompt
-from reviewer.planning import Plan, make_plan
+from reviewer.plan.planner import Plan, make_plan
 from reviewer.providers.keys import secret_values
 from reviewer.providers.prices import cost
 from reviewer.providers.protocol import Tokens
@@ -44,7 +44,7 @@ class Estimate:
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     console.check_writable(args.output)
     with open_job(args, environ) as job:
-        reviewers = seat(job.config, environ) or candidates(job.config)
+        reviewers = panel_of(job.config, environ) or candidates(job.config)
         plan = make_plan(job.snapshot, job.config, job.spec, reviewers, secret_values(reviewers, environ))
         estimates = {reviewer.name: Estimate(reviewer.name, reviewer.model) for reviewer in reviewers}
         cache = open_cache(args, job.config, environ)

@@ -3,12 +3,12 @@
 import argparse
 from collections.abc import Mapping
 
-from reviewer.audit.effects import unreviewed
 from reviewer.change.model import Snapshot
 from reviewer.cli import console
 from reviewer.cli.inputs import announce, build_panel, open_snapshot, read_config, read_spec
 from reviewer.cli.overrides import Overrides
 from reviewer.errors import InputError
+from reviewer.ledger.effects import unreviewed
 from reviewer.report.model import Report
 from reviewer.review import Job, review
 

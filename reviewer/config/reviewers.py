@@ -1,6 +1,7 @@
 """One reviewer's settings."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -10,6 +11,11 @@ from reviewer.config.section import Section, SettingError
 from reviewer.terms import LENSES, STATIC, Lens
 
 ProviderName = Literal["anthropic", "openai", "gemini", "openai-compatible"]
+DEFAULT_MODELS: Mapping[ProviderName, str] = {
+    "anthropic": "claude-sonnet-5-6",
+    "openai": "gpt-6.2-sol",
+    "gemini": "gemini-4-hydrogen",
+}
 
 
 class Price(Section):
@@ -30,8 +36,6 @@ def is_web_address(url: str) -> bool:
 
 
 def _default_model(settings: dict[str, Any]) -> str:
-    from reviewer.providers.models import DEFAULT_MODELS  # that module imports this one
-
     return DEFAULT_MODELS.get(settings.get("provider", ""), "")
 
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import yaml
 
+from reviewer.chairman.placement import DISTINCTIVE, squeeze
 from reviewer.change import refs
 from reviewer.change.compare import compare
 from reviewer.change.encoding import decode_narrow
 from reviewer.change.git import Git, GitError
 from reviewer.change.model import FileChange
 from reviewer.change.scratch import scratch_repository
-from reviewer.consensus.placement import DISTINCTIVE, squeeze
 from reviewer.errors import InputError
 from reviewer.evaluation.cases import FORMAT_VERSION, Place
 from reviewer.plan.focus import PROSE_SUFFIXES, is_configuration, is_test
-from reviewer.plan.redaction import Redactor
 from reviewer.plan.selection import Selector
+from reviewer.redaction.redactor import Redactor
 
 MAX_COMMITS = 2000
 # A larger fix is seldom one bug.

@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from reviewer.consensus.findings import Claim
-from reviewer.consensus.similarity import NEAR_LINES, TERSE, lines_between
-from reviewer.consensus.words import likeness, terms
+from reviewer.agent.progress import Progress
+from reviewer.chairman.findings import Claim
+from reviewer.chairman.similarity import NEAR_LINES, TERSE, lines_between
+from reviewer.chairman.words import likeness, terms
 from reviewer.evaluation.cases import Bug, Place
 from reviewer.evaluation.trials import Trial
 from reviewer.panel.panel import Panel
-from reviewer.panel.progress import Progress
 from reviewer.panel.reading import extract_json
 from reviewer.plan.fence import fence
 from reviewer.plan.model import Prompt
-from reviewer.plan.redaction import Redactor
 from reviewer.plan.schemas import TEXT, record
 from reviewer.providers.protocol import CallError
+from reviewer.redaction.redactor import Redactor
 
 # For each claim of a trial, the index of the bug that it reports. A string says why the trial could not be judged.
 Judgment = Mapping[Claim, int | None] | str

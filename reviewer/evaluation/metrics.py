@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from reviewer.consensus.findings import Claim, Finding
+from reviewer.agent.usage import Usage
+from reviewer.chairman.findings import Claim, Finding
 from reviewer.evaluation.intervals import f1, middle, share, sign_test
 from reviewer.evaluation.judge import Judgment
 from reviewer.evaluation.model import Accuracy, Blocked, CaseResult, Comparison, Contest, JudgedFinding, PanelResult
 from reviewer.evaluation.trials import Trial
-from reviewer.report.model import Usage
 
 
 class _Judged(NamedTuple):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reviewer.agent.usage import Usage
 from reviewer.evaluation.intervals import Estimate
-from reviewer.report.model import Usage
 from reviewer.terms import Outcome, Priority
 
 SCHEMA_VERSION = 1

@@ -5,12 +5,12 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from reviewer.agent.progress import Progress
+from reviewer.chairman.findings import Finding
 from reviewer.config.settings import Config
-from reviewer.consensus.findings import Finding
 from reviewer.evaluation.cases import Case
 from reviewer.evaluation.snapshots import open_case
 from reviewer.panel.panel import Panel
-from reviewer.panel.progress import Progress
 from reviewer.report.model import Report
 from reviewer.review import Job, review
 

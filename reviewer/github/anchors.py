@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reviewer.chairman.findings import Finding
 from reviewer.change.model import FileChange
-from reviewer.consensus.findings import Finding
 from reviewer.report.escape import is_verbatim
 
 MAX_SUGGESTION = 10_000

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reviewer.consensus.findings import Finding
+from reviewer.chairman.findings import Finding
 from reviewer.terms import STATIC
 
 OVERFLOW = "overflow"  # stands for the blocking findings that there was no room to remember, and is dismissed like one

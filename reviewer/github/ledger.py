@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from reviewer.audit.chain import FILE_NAME, DamagedLedger, LedgerError
 from reviewer.github.client import Client, GitHubError
+from reviewer.ledger.chain import FILE_NAME, DamagedLedger, LedgerError
 
 BRANCH = "consensus-review-audit"
 REF = f"refs/heads/{BRANCH}"  # in full, so that a tag of the same name cannot stand in for the branch

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from reviewer.audit.chain import FILE_NAME
-from reviewer.audit.history import rewrites
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.fetch import open_remote
 from reviewer.github.ledger import REF, BranchStore
+from reviewer.ledger.chain import FILE_NAME
+from reviewer.ledger.history import rewrites
 
 _ERASURES = {"force_push": "force-pushed", "branch_deletion": "deleted"}
 

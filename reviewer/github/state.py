@@ -9,10 +9,10 @@ from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter
 
-from reviewer.consensus.findings import Claim, Finding
-from reviewer.consensus.gate import gravity
+from reviewer.chairman.findings import Claim, Finding
 from reviewer.github.holds import ANY_FILE
 from reviewer.report.model import Report
+from reviewer.verdict.gate import gravity
 
 MAX_PACKED = 30_000
 MAX_UNPACKED = 5_000_000

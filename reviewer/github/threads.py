@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from reviewer.chairman.findings import Finding
 from reviewer.change.model import FileChange
-from reviewer.consensus.findings import Finding
 from reviewer.github.anchors import Anchor, find_anchor
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.comments import PERMISSION

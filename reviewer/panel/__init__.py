@@ -1,1 +1,1 @@
-"""Asking the models: dispatch, retries, budget, cache, reply checking and the validator."""
+"""Who is asked what: the reviewers, the validator and the static reviewer."""

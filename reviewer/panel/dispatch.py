@@ -4,20 +4,20 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from reviewer.chairman.replies import Failure, PanelMember, Replies, Reply
 from reviewer.config.reviewers import Reviewer
-from reviewer.consensus.replies import Failure, Hearing, Reply, Seat
 from reviewer.panel.panel import Panel
 from reviewer.panel.reading import read_reply
 from reviewer.plan.chunks import halve
 from reviewer.plan.model import Chunk, Excerpt
-from reviewer.planning import Plan
-from reviewer.providers.protocol import OUTAGES, CallError
+from reviewer.plan.planner import Plan
+from reviewer.providers.protocol import OUTAGES, SETUP_FAULTS, CallError
 from reviewer.wording import count
 
 MAX_HALVINGS = 3
 
 
-async def hear(plan: Plan, panel: Panel) -> Hearing:
+async def ask_reviewers(plan: Plan, panel: Panel) -> Replies:
     dispatch = _Dispatch(plan, panel)
     panel.progress.begin("Reviewing", len(plan.chunks) * len(panel.reviewers))
     panel.before_calls(lambda: plan.surroundings.prepare(plan.chunks))
@@ -29,10 +29,10 @@ async def hear(plan: Plan, panel: Panel) -> Hearing:
         tasks += [asyncio.create_task(dispatch.review(r, number, chunk, excerpts)) for r in reviewers]
         await asyncio.sleep(0)  # lets these calls start while the next chunk's surroundings are read
     await asyncio.gather(*tasks)
-    return Hearing(
-        seats=tuple(Seat(r.name, r.provider, r.model, r.lenses) for r in panel.reviewers),
+    return Replies(
+        members=tuple(PanelMember(r.name, r.provider, r.model, r.lenses) for r in panel.reviewers),
         chunks=tuple(chunk.paths for chunk in plan.chunks),
-        replies=tuple(dispatch.replies),
+        received=tuple(dispatch.replies),
         failures=tuple(dispatch.failures),
         shown=frozenset(dispatch.shown),
     )
@@ -53,7 +53,10 @@ class _Dispatch:
 
     async def review(self, reviewer: Reviewer, number: int, chunk: Chunk, excerpts: Sequence[Excerpt]) -> None:
         errors = await self._ask(reviewer, number, chunk, excerpts, 0)
-        self.failures += (Failure(reviewer.name, number, str(error), error.fault in OUTAGES) for error in errors)
+        self.failures += (
+            Failure(reviewer.name, number, str(error), error.fault in OUTAGES, error.fault in SETUP_FAULTS)
+            for error in errors
+        )
         self._panel.progress.advance(f"{reviewer.name}, chunk {number + 1}: {errors[0] if errors else 'answered'}")
 
     async def _ask(

@@ -13,26 +13,25 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from reviewer.agent.budget import Budget, budgeted_cost, typical_tokens, worst_cost
+from reviewer.agent.cache import ReplyCache
+from reviewer.agent.connections import Connect, Connections
+from reviewer.agent.progress import Progress
+from reviewer.agent.rate_limiter import RateLimiter
+from reviewer.agent.usage import Spend, Usage, total_usage
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
-from reviewer.panel.budget import Budget, budgeted_cost, total_usage, typical_tokens, worst_cost
-from reviewer.panel.cache import ReplyCache
-from reviewer.panel.connections import Connect, Connections
-from reviewer.panel.lane import Lane
-from reviewer.panel.progress import Progress
-from reviewer.panel.seats import candidates, lacks_key, seat
+from reviewer.panel.members import candidates, lacks_key, panel_of
 from reviewer.plan.model import Prompt
 from reviewer.providers.connect import connect
 from reviewer.providers.keys import address, key_variable, secret_values
 from reviewer.providers.prices import cost
-from reviewer.providers.protocol import OUTAGES, CallError, Completion, Tokens
-from reviewer.report.model import Spend, Usage
+from reviewer.providers.protocol import OUTAGES, SETUP_FAULTS, CallError, Completion, Tokens
 
 T = TypeVar("T")
 
 ATTEMPTS = {"rate_limit": 6, "server": 4, "timeout": 2}
 FIRST_BACKOFF_SECONDS = 0.5
-LASTING_FAULTS = frozenset({"bad_key", "quota", "unknown_model"})
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -52,7 +51,7 @@ class Panel:
         progress: Progress | None = None,
         connect: Connect = connect,
     ) -> None:
-        self.reviewers = seat(config, environ)
+        self.reviewers = panel_of(config, environ)
         self.secrets = secret_values(candidates(config), environ)
         self.progress = progress or Progress()
         self.cache = cache
@@ -64,7 +63,7 @@ class Panel:
         self._deadline: float | None = None
         self._waits: set[asyncio.Timeout] = set()
         self._budget = Budget(config.budget.max_cost_usd)
-        self._lanes: dict[tuple[str, str], Lane] = defaultdict(lambda: Lane(config.budget.concurrency))
+        self._limiters: dict[tuple[str, str], RateLimiter] = defaultdict(lambda: RateLimiter(config.budget.concurrency))
         self._connections = Connections(connect, environ)
         self._spends = {reviewer.name: Spend(reviewer=reviewer.name) for reviewer in self.reviewers}
         self._cached: list[tuple[Reviewer, Prompt]] = []
@@ -160,32 +159,32 @@ class Panel:
         raise CallError("budget", f"budget.max_minutes ({self._minutes:g}) ran out")
 
     async def _with_retries(self, reviewer: Reviewer, prompt: Prompt) -> str:
-        lane = self._lanes[reviewer.provider, reviewer.base_url or ""]
-        ticket, attempt = lane.ticket(), 0
+        limiter = self._limiters[reviewer.provider, reviewer.base_url or ""]
+        ticket, attempt = limiter.ticket(), 0
         while True:
-            async with lane.slot(ticket):
+            async with limiter.slot(ticket):
                 if reviewer.name in self._broken:
                     raise self._broken[reviewer.name]
                 attempt, started = attempt + 1, asyncio.get_running_loop().time()
                 try:
                     completion = await self._attempt(reviewer, prompt)
                 except CallError as error:
-                    if error.fault in LASTING_FAULTS:
+                    if error.fault in SETUP_FAULTS:
                         self._broken[reviewer.name] = error
                     elif error.fault in OUTAGES:
                         self._outages[reviewer.name] = error
                     if error.fault == "rate_limit":
-                        lane.narrow(since=started)
+                        limiter.narrow(since=started)
                     pause = max(error.retry_after or 0, FIRST_BACKOFF_SECONDS * 3 ** (attempt - 1))
                     pause *= random.uniform(1, 1.25)
                     in_time = asyncio.get_running_loop().time() + pause < self._ends()
                     if attempt >= ATTEMPTS.get(error.fault, 1) or not in_time:
                         raise
                     self.progress.note(f"{reviewer.name}: {error}; trying again in {pause:.0f} s")
-                    await asyncio.sleep(pause)  # in the lane, so that waiting slows the vendor's other calls too
+                    await asyncio.sleep(pause)  # in the limiter, so that waiting slows the vendor's other calls too
                 else:
                     self._answered.add(reviewer.name)
-                    lane.widen()
+                    limiter.widen()
                     return completion.text
 
     async def _attempt(self, reviewer: Reviewer, prompt: Prompt) -> Completion:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from reviewer.consensus.findings import Claim, Ruling
-from reviewer.consensus.replies import ANALYSIS_FIELDS, FileAnalysis, Reply
-from reviewer.consensus.score import BANDS
+from reviewer.chairman.findings import Claim, Ruling
+from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Reply
 from reviewer.terms import LENSES, PRIORITIES, VERDICTS, Lens, Priority
+from reviewer.verdict.score import BANDS
 
 MAX_REPLY_CHARACTERS = 4_000_000
 MAX_LINE = 10**9

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from reviewer.chairman.findings import Finding, Ruling
+from reviewer.chairman.placement import spellings, squeeze
 from reviewer.change.model import FileChange
 from reviewer.config.reviewers import Reviewer
-from reviewer.consensus.findings import Finding, Ruling
-from reviewer.consensus.gate import gravity
-from reviewer.consensus.placement import spellings, squeeze
-from reviewer.consensus.score import is_protected
 from reviewer.panel.panel import Panel
 from reviewer.panel.reading import read_ruling
 from reviewer.plan.listing import pieces
 from reviewer.plan.model import Chunk, Excerpt, Piece
-from reviewer.planning import Plan
+from reviewer.plan.planner import Plan
 from reviewer.providers.protocol import OUTAGES, CallError
+from reviewer.verdict.gate import gravity
+from reviewer.verdict.score import is_protected
 
 SHORTEST_QUOTE = 4  # characters that are not white space; `}` stands in any code
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 
 from reviewer.config.patterns import matcher
 from reviewer.config.settings import Note
-from reviewer.context.frameworks import FRAMEWORKS
-from reviewer.context.guidance import Guidance
 from reviewer.plan.blocks import GAP, Block, builtin, fenced, foreign, join, measure, prose, section, shorten
-from reviewer.plan.model import printable
+from reviewer.plan.context.frameworks import FRAMEWORKS
+from reviewer.plan.context.guidance import Guidance
+from reviewer.wording import printable
 
 INSTRUCTIONS_HEADING = prose("## The project's instructions")
 PATTERNS_HEADING = prose("## The project's false-positive patterns")

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from reviewer.plan.blocks import Block, builtin, fenced, join, prose, shorten
-from reviewer.plan.model import Chunk, printable
+from reviewer.plan.model import Chunk
+from reviewer.wording import printable
 
 SMALL_DIFF_BYTES = 3_000
 LARGE_DIFF_BYTES = 40_000

@@ -7,9 +7,9 @@ chunks' size nor spoils a cache.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewer.context.guidance import LENS_FOLDER, Guidance
 from reviewer.plan.advice import INSTRUCTIONS_HEADING, PATTERNS_HEADING, everywhere
 from reviewer.plan.blocks import Block, builtin, foreign, join, measure, prose, section, shorten
+from reviewer.plan.context.guidance import LENS_FOLDER, Guidance
 from reviewer.terms import Lens
 
 MAX_INSTRUCTION_BYTES = 20_000  # for all of a prompt that is neither code nor spec

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import count
 
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Hunk, Line
-from reviewer.plan.model import Piece, printable
+from reviewer.plan.model import Piece
+from reviewer.wording import printable
 
 MAX_HEADING = 80
 MIN_ROOM = 400  # for a heading, a line number and some code, however long the path is

@@ -1,11 +1,12 @@
-"""What is sent to a model, as values."""
+"""What is sent to a model, and what the report says of it, as values."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from reviewer.change.model import FileChange
+from reviewer.wording import printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,17 @@ class Prompt:
         return sum(len(block.encode()) for block in (*self.stable, self.body))
 
 
-def printable(path: str) -> str:
-    """A path that stays on its line of a listing."""
-    return path if path.isprintable() else path.encode("unicode_escape").decode()
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileResult:
+    path: str
+    old_path: str | None = None
+    added: int | None = 0  # None for a binary or an untracked file
+    removed: int | None = 0
+    status: Literal["planned", "reviewed", "skipped", "failed"]
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChunkResult:
+    paths: tuple[str, ...]
+    bytes: int

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from reviewer.config.reviewers import Reviewer
-from reviewer.consensus.findings import Finding
-from reviewer.context.guidance import Guidance
+from reviewer.chairman.findings import Finding
+from reviewer.config.models import limits
+from reviewer.config.reviewers import DEFAULT_MODELS, Reviewer
 from reviewer.errors import InputError
 from reviewer.plan.advice import PATTERNS_HEADING, Advice, everywhere
 from reviewer.plan.blocks import (
@@ -21,12 +21,13 @@ from reviewer.plan.blocks import (
     section,
     shorten,
 )
+from reviewer.plan.context.guidance import Guidance
 from reviewer.plan.focus import focus
 from reviewer.plan.layout import MAX_INSTRUCTION_BYTES, Layout, lay_out, least_tokens
-from reviewer.plan.model import Chunk, Excerpt, Prompt, printable
+from reviewer.plan.model import Chunk, Excerpt, Prompt
 from reviewer.plan.schemas import REVIEW_SCHEMA, RULING_SCHEMA
-from reviewer.providers.models import DEFAULT_MODELS, limits
 from reviewer.terms import LENSES, Lens
+from reviewer.wording import printable
 
 EXCERPT_BYTES = 16_000
 MAX_RULING_BYTES = 24_000

@@ -12,7 +12,7 @@ from reviewer.change.assets import is_asset
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Tree
 from reviewer.config.patterns import decider
 from reviewer.plan.attributes import LinguistAttributes
-from reviewer.plan.secrets import is_secret_file
+from reviewer.redaction.secrets import is_secret_file
 
 _LOCK_FILE = re.compile(
     r"""(Cargo|Gemfile|Pipfile|Podfile|Chart|MODULE\.bazel|bun|composer|conan|deno|flake|mix|pdm|pixi|poetry|pubspec

@@ -9,8 +9,8 @@ from typing import ClassVar
 
 import httpx2
 
+from reviewer.config import models
 from reviewer.plan.model import Prompt
-from reviewer.providers import models
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.protocol import CallError, Completion, Fault, Tokens
 from reviewer.providers.rejections import Rejection

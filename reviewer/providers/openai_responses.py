@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import quote
 
+from reviewer.config import models
 from reviewer.plan.model import Prompt
-from reviewer.providers import models
 from reviewer.providers.adapter import Reply, stable_blocks
 from reviewer.providers.openai_client import OpenAIAdapter, read_usage
 from reviewer.providers.protocol import Fault

@@ -1,7 +1,8 @@
 """What the rest of the program knows of a vendor."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from reviewer.plan.model import Prompt
 
@@ -23,6 +24,8 @@ Fault = Literal[
 ]
 # Worth another try, and all that `gate.on_incomplete: warn` covers.
 OUTAGES: frozenset[Fault] = frozenset({"timeout", "rate_limit", "server"})
+# A person must mend these, so no further call is made.
+SETUP_FAULTS: frozenset[Fault] = frozenset({"missing_key", "bad_key", "quota", "unknown_model"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,57 @@ class Tokens:
 class Completion:
     text: str
     tokens: Tokens | None  # None when the server reported no usage
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]  # JSON Schema, in the subset that all vendors take
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON as the model wrote it, so it may be broken
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    call: ToolCall
+    text: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class UserMessage:
+    """The results of the last turn's calls, in their order, and then any text."""
+
+    text: str = ""
+    results: tuple[ToolResult, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What a model said: an answer, or calls of tools."""
+
+    text: str
+    tokens: Tokens | None  # None when the server reported no usage
+    calls: tuple[ToolCall, ...] = ()
+    native: tuple[Mapping[str, Any], ...] = ()  # the vendor's own items, which go back to it untouched
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """A later request of a conversation only appends messages, so that the vendors' prompt caches hold."""
+
+    system: tuple[str, ...]  # blocks that are the same across chunks and pull requests
+    messages: tuple[UserMessage | Turn, ...]
+    schema_name: str
+    schema: Mapping[str, Any]  # of the answer
+    tools: tuple[Tool, ...] = ()
+    must_answer: bool = False  # the tools stay declared, and may not be called
 
 
 class CallError(Exception):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewer.consensus.findings import Finding
+from reviewer.chairman.findings import Finding
 from reviewer.report import outline, wording
 from reviewer.report.escape import one_line, terminal_text
 from reviewer.report.model import Report

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from reviewer.consensus.findings import Claim, Finding
+from reviewer.chairman.findings import Claim, Finding
 from reviewer.report import wording
 from reviewer.report.escape import code_block, markdown_code, markdown_prose, markdown_text
 from reviewer.report.layout import fold, left_out, within

@@ -9,7 +9,6 @@ from reviewer.wording import count
 
 STATUS_LENGTH = 140
 _FAILURES_LENGTH = 100
-_SETUP_FAULT = re.compile(r"key|retired|unknown model|quota", re.IGNORECASE)
 
 
 def headline(report: Report) -> str:
@@ -49,11 +48,10 @@ def _facts(report: Report) -> list[str]:
 def _failures(report: Report) -> list[str]:
     """What no retry will mend, if there is any such thing, since the line has little room."""
     names: dict[str, list[str]] = {}
-    for reviewer in report.reviewers:
-        if reviewer.status != "ok":
-            names.setdefault(reviewer.reason or wording.verdict(reviewer), []).append(reviewer.name)
-    reasons = [reason for reason in names if _SETUP_FAULT.search(reason)] or list(names)
-    facts = [f"{wording.clip(', '.join(names[reason]), 24)}: {reason}" for reason in reasons]
+    failed = [reviewer for reviewer in report.reviewers if reviewer.status != "ok"]
+    for reviewer in [reviewer for reviewer in failed if reviewer.needs_setup] or failed:
+        names.setdefault(reviewer.reason or wording.verdict(reviewer), []).append(reviewer.name)
+    facts = [f"{wording.clip(', '.join(who), 24)}: {reason}" for reason, who in names.items()]
     # Two that can be read say more than three that are cut short.
     return facts if sum(map(len, facts)) <= _FAILURES_LENGTH else facts[:2]
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import fields
 from typing import Any
 
-from reviewer.consensus.findings import Finding
+from reviewer.chairman.findings import Finding
 from reviewer.errors import InputError
 from reviewer.report.model import SCHEMA_VERSION, Report
 

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from reviewer.consensus.findings import Finding
-from reviewer.consensus.replies import ANALYSIS_FIELDS, FileAnalysis, Remark, ReviewerResult
+from reviewer.agent.usage import Spend, Usage
+from reviewer.chairman.findings import Finding
+from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Remark, ReviewerResult
+from reviewer.plan.model import FileResult
 from reviewer.report import outline, wording
 from reviewer.report.finding_markdown import LINE_BREAK, FindingWriter, code, line, sentence
 from reviewer.report.headline import headline
 from reviewer.report.layout import Rank, Section, fill, fold, size
-from reviewer.report.model import FileResult, Report, Spend, Usage
+from reviewer.report.model import Report
 from reviewer.terms import LENSES
 from reviewer.wording import count
 

@@ -1,54 +1,16 @@
 """The result of a review. Field names are the JSON report's."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
-from reviewer.consensus.decision import Decision, Score
-from reviewer.consensus.findings import Finding, Waiver
-from reviewer.consensus.replies import FileAnalysis, Remark, ReviewerResult
+from reviewer.agent.usage import Usage
+from reviewer.chairman.findings import Finding, Waiver
+from reviewer.chairman.replies import FileAnalysis, Remark, ReviewerResult
 from reviewer.errors import Exit
-from reviewer.providers.protocol import Tokens
+from reviewer.plan.model import ChunkResult, FileResult
 from reviewer.terms import Outcome
+from reviewer.verdict.decision import Decision, Score
 
 SCHEMA_VERSION = 1
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FileResult:
-    path: str
-    old_path: str | None = None
-    added: int | None = 0  # None for a binary or an untracked file
-    removed: int | None = 0
-    status: Literal["planned", "reviewed", "skipped", "failed"]
-    reason: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class ChunkResult:
-    paths: tuple[str, ...]
-    bytes: int
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Spend:
-    """What went through one reviewer's model, its rulings included."""
-
-    reviewer: str
-    calls: int = 0
-    cache_hits: int = 0
-    tokens: Tokens = field(default_factory=Tokens)
-    cost_usd: float | None = 0.0  # None: the price is unknown
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Usage:
-    calls: int = 0
-    cache_hits: int = 0
-    tokens: Tokens = field(default_factory=Tokens)
-    cost_usd: float | None = 0.0
-    reviewers: tuple[Spend, ...] = ()
-    pull_request_cost_usd: float | None = None  # over all pushes, where that is known
-    cost_to_finish_usd: float | None = None  # the `max_cost_usd` that would do, when the budget ran out
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +41,7 @@ class Report:
     files: tuple[FileResult, ...] = ()
     chunks: tuple[ChunkResult, ...] = ()
     file_analyses: tuple[FileAnalysis, ...] = ()
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
 
     @property
     def standing(self) -> tuple[Finding, ...]:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from reviewer.consensus.findings import Finding
+from reviewer.chairman.findings import Finding
 from reviewer.report.model import Report
 from reviewer.wording import some
 

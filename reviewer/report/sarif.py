@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 from reviewer import __version__
-from reviewer.consensus.findings import Finding
+from reviewer.chairman.findings import Finding
 from reviewer.report import wording
 from reviewer.report.escape import terminal_text
 from reviewer.report.json_report import dump_json

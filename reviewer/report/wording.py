@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
 
-from reviewer.consensus.findings import Finding, Waiver
-from reviewer.consensus.replies import ReviewerResult
-from reviewer.report.model import FileResult, Report, Usage
+from reviewer.agent.usage import Usage
+from reviewer.chairman.findings import Finding, Waiver
+from reviewer.chairman.replies import ReviewerResult
+from reviewer.plan.model import FileResult
+from reviewer.report.model import Report
 from reviewer.wording import count
 
 VERDICTS = {"yes": "ready to merge", "with_fixes": "merge with fixes", "no": "do not merge", None: "no verdict"}

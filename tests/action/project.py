@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reviewer.action.main import main
-from reviewer.audit.chain import decode
 from reviewer.config.settings import CONFIG_PATH
 from reviewer.github.statuses import CONTEXT
+from reviewer.ledger.chain import decode
 from tests.action import workflow
 from tests.fakes.github import now
 from tests.fakes.github_ledger import add_ledger_routes

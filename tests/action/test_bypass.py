@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from reviewer.audit import ledger
+from reviewer.ledger import ledger
 from tests.action.project import FIXED
 from tests.fakes.scripted import injection
 

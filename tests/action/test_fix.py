@@ -10,7 +10,7 @@ from reviewer.action import fix
 from tests.action.workflow import ROOT
 from tests.fakes.scripted import reply
 from tests.fakes.vendors import Fail
-from tests.pipeline.agents import BUG, BUGGY, FIXED, MEND, READ, Models, act, done, step
+from tests.fixer.agents import BUG, BUGGY, FIXED, MEND, READ, Models, act, done, step
 from tests.repos import Repo
 
 CHANGE = {"stats.py": BUGGY}

@@ -56,8 +56,8 @@ def test_three_vendors_block_a_pull_request_and_no_secret_shows(project, tmp_pat
 def test_a_signal_during_the_calls_leaves_a_report_and_no_green(project, number):
     """Even here, where the quorum has already passed the change."""
     server = project.vendors.base_url()
-    seats = "".join(f"- {{name: {n}, provider: openai-compatible, model: {n}, base_url: '{server}'}}\n" for n in "ab")
-    project.configure(f"budget: {{concurrency: 1}}\nreviewers:\n{seats}")
+    members = "".join(f"- {{name: {n}, provider: openai-compatible, model: {n}, base_url: '{server}'}}\n" for n in "ab")
+    project.configure(f"budget: {{concurrency: 1}}\nreviewers:\n{members}")
     hanging, answer = threading.Event(), project.vendors.respond
 
     def respond(call):

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from reviewer.audit.chain import decode
-from reviewer.audit.files import FileStore
-from reviewer.audit.ledger import Ledger
 from reviewer.github.ledger import BranchStore
+from reviewer.ledger.chain import decode
+from reviewer.ledger.files import FileStore
+from reviewer.ledger.ledger import Ledger
 from tests.fakes.github import FakeGitHub
 from tests.fakes.github_ledger import add_ledger_routes
 from tests.ledgers import NOON, SAMPLE, tampered, write

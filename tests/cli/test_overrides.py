@@ -8,9 +8,9 @@ from datetime import timedelta
 
 import pytest
 
-from reviewer.audit import ledger as ledger_module
-from reviewer.audit.clone import Clone
-from reviewer.audit.records import current_time
+from reviewer.ledger import ledger as ledger_module
+from reviewer.ledger.clone import Clone
+from reviewer.ledger.records import current_time
 from tests.fakes.scripted import ORDERS, injection, reply
 from tests.fakes.vendors import Fail, default_answer
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from reviewer.cli import run
-from reviewer.context.surroundings import Surroundings
+from reviewer.plan.context.surroundings import Surroundings
 from tests.fakes.scripted import ORDERS, injection, reply
 from tests.fakes.vendors import KEYS, Fail, default_answer
 

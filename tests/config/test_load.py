@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from reviewer.change.git import Git
 from reviewer.change.trees import DirectoryTree, GitTree
 from reviewer.config.load import find_config, parse_config
+from reviewer.config.reviewers import DEFAULT_MODELS
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.errors import InputError
-from reviewer.providers.models import DEFAULT_MODELS
 from tests.secret_samples import TOKENS, noise
 
 TWIN = ".github/reviewer/config.yml"

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewer.consensus.findings import Claim
+from reviewer.chairman.findings import Claim
 from reviewer.evaluation.cases import Bug
 from reviewer.evaluation.judge import closest_bug
 

@@ -5,8 +5,8 @@ import pytest
 from reviewer.config.settings import Config
 from reviewer.evaluation.cases import case_files, parse_case
 from reviewer.evaluation.snapshots import open_case
-from reviewer.panel.seats import candidates
-from reviewer.planning import make_plan
+from reviewer.panel.members import candidates
+from reviewer.plan.planner import make_plan
 from reviewer.terms import LENSES
 
 FOLDER = Path(__file__).parents[2] / "examples/cases"

@@ -4,8 +4,8 @@ import base64
 import os
 import subprocess
 
-from reviewer.audit.chain import FILE_NAME
 from reviewer.github.ledger import REF
+from reviewer.ledger.chain import FILE_NAME
 from tests.fakes.github import now, user
 from tests.fakes.github_server import Refusal, Response
 from tests.repos import GIT_ENVIRON

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reviewer.audit.chain import DamagedLedger
-from reviewer.audit.ledger import Ledger
 from reviewer.github.client import GitHubError
 from reviewer.github.ledger import BRANCH, REF, BranchStore
+from reviewer.ledger.chain import DamagedLedger
+from reviewer.ledger.ledger import Ledger
 from tests.fakes.github_ledger import add_ledger_routes
 from tests.ledgers import HEAD, SAMPLE, tampered, write
 

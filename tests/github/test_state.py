@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from reviewer.consensus.replies import FileAnalysis
+from reviewer.chairman.replies import FileAnalysis
 from reviewer.github.holds import ANY_FILE, Hold
 from reviewer.github.state import MAX_PACKED, SHORTENED, State, pack, unpack
 from reviewer.github.statuses import Mark
-from reviewer.report.model import FileResult
+from reviewer.plan.model import FileResult
 from tests.builders import finding, report
 
 noise = random.Random(1)

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.consensus.findings import Claim
-from reviewer.context.frameworks import FRAMEWORKS, NODE_PACKAGES
-from reviewer.context.guidance import LENS_FOLDER
+from reviewer.chairman.findings import Claim
 from reviewer.errors import InputError
 from reviewer.plan.blocks import builtin
+from reviewer.plan.context.frameworks import FRAMEWORKS, NODE_PACKAGES
+from reviewer.plan.context.guidance import LENS_FOLDER
 from reviewer.plan.fence import fence
 from reviewer.plan.model import Chunk, Excerpt
 from reviewer.terms import LENSES
@@ -216,8 +216,8 @@ def test_the_fullest_prompt_fits_the_window_and_20_kb_of_instructions(
 
     chunk = filled(POLYGLOT, prompter.chunk_bytes)
     (excerpt,) = excerpts_of(prompter.excerpt_bytes(chunk))
-    for seat in panel:
-        prompt = prompter.review(chunk, seat.lenses, [excerpt], partial=partial)
+    for member in panel:
+        prompt = prompter.review(chunk, member.lenses, [excerpt], partial=partial)
         assert chunk.text in prompt.body
         assert excerpt.text in prompt.body
         assert tokens(prompt) <= window * 3 / 4

@@ -2,7 +2,7 @@ from dataclasses import fields
 
 import pytest
 
-from reviewer.consensus.findings import Claim
+from reviewer.chairman.findings import Claim
 from reviewer.plan.blocks import builtin
 from reviewer.plan.schemas import REVIEW_SCHEMA, RULING_SCHEMA
 

@@ -4,10 +4,9 @@ import asyncio
 
 import pytest
 
-from reviewer.config.reviewers import Reviewer
+from reviewer.config.reviewers import DEFAULT_MODELS, Reviewer
 from reviewer.plan.model import Prompt
 from reviewer.providers.connect import connect
-from reviewer.providers.models import DEFAULT_MODELS
 from reviewer.providers.protocol import CallError
 
 COMPATIBLE = "openai-compatible"

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from reviewer.config.load import parse_config
+from reviewer.config.models import FAMILIES
+from reviewer.config.reviewers import DEFAULT_MODELS
 from reviewer.providers.keys import VENDORS
-from reviewer.providers.models import DEFAULT_MODELS, FAMILIES
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
 

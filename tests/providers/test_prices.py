@@ -1,7 +1,6 @@
 import pytest
 
-from reviewer.config.reviewers import Price
-from reviewer.providers.models import DEFAULT_MODELS
+from reviewer.config.reviewers import DEFAULT_MODELS, Price
 from reviewer.providers.prices import RATES, cost, listed_cost
 from reviewer.providers.protocol import Tokens
 from tests.providers.calls import COMPATIBLE, reviewer_of

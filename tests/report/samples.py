@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from reviewer.consensus.decision import Block, Gap, Score
-from reviewer.consensus.findings import Ruling
-from reviewer.consensus.replies import ChunkVerdict, FileAnalysis, Remark
+from reviewer.agent.usage import Spend, Usage
+from reviewer.chairman.findings import Ruling
+from reviewer.chairman.replies import ChunkVerdict, FileAnalysis, Remark
+from reviewer.plan.model import FileResult
 from reviewer.providers.protocol import Tokens
-from reviewer.report.model import Counts, FileResult, Spend, Usage
+from reviewer.report.model import Counts
+from reviewer.verdict.decision import Block, Gap, Score
 from tests.builders import claim, decision, finding, report, reviewer_result, waiver
 
 BLOB = "https://github.com/OWNER/shop/blob/3f2a9c1"

@@ -4,8 +4,8 @@ from urllib.parse import unquote
 
 from hypothesis import given
 
-from reviewer.consensus.decision import Score
 from reviewer.report.annotations import render_annotations, workflow_command
+from reviewer.verdict.decision import Score
 from tests.builders import finding, report
 from tests.report import samples
 from tests.report.rendering import assert_safe_in_a_log, hostile

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.consensus.decision import Block
 from reviewer.report.headline import status_line
+from reviewer.verdict.decision import Block
 from tests.builders import decision, finding, report, reviewer_result
 from tests.report import samples
 from tests.report.rendering import hostile
@@ -43,7 +43,9 @@ def test_status_line(review, expected):
 
 def test_a_bad_key_and_a_retired_model_outrank_an_outage():
     reasons = ("server error: " + "x" * 200, "unknown model gemini-1: " + "y" * 200, BAD_KEY)
-    line = status_line(samples.unanswered(outage=False, reasons=reasons))
+    review = samples.unanswered(outage=False, reasons=reasons)
+    down, *misconfigured = review.reviewers
+    line = status_line(replace(review, reviewers=(down, *(replace(each, needs_setup=True) for each in misconfigured))))
     assert "unknown model gemini-1" in line
     assert BAD_KEY in line
 

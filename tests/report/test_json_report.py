@@ -7,7 +7,7 @@ from typing import get_args, get_type_hints
 import pytest
 from hypothesis import given, settings
 
-from reviewer.consensus.findings import Finding
+from reviewer.chairman.findings import Finding
 from reviewer.errors import InputError
 from reviewer.report.json_report import DERIVED, load_report, render_json
 from reviewer.report.model import Report

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewer.consensus.decision import Block, Score
-from reviewer.consensus.findings import Ruling
+from reviewer.agent.usage import Spend, Usage
+from reviewer.chairman.findings import Ruling
+from reviewer.plan.model import FileResult
 from reviewer.report.markdown import render_finding, render_markdown
-from reviewer.report.model import FileResult, Spend, Usage
+from reviewer.verdict.decision import Block, Score
 from tests.builders import claim, decision, finding, report, reviewer_result
 from tests.report import samples
 from tests.report.rendering import Page, hostile

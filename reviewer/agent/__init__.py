@@ -1,0 +1,1 @@
+"""One conversation with one model: turns, tools, retries, budget and cache."""

@@ -1,1 +1,0 @@
-"""From replies to a verdict: the Chairman, the score and the gate. Pure and independent of order."""

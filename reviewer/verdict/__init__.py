@@ -1,0 +1,1 @@
+"""What the findings mean for the merge: carried blocks, dismissals, bypass, score and gate."""

@@ -1,0 +1,81 @@
+"""The loop's bounds, and what goes over the wire."""
+
+import pytest
+
+from tests.fakes.vendors import Fail
+from tests.fixer.agents import MEND, READ, act, done, state, step
+
+
+@pytest.mark.parametrize(
+    ("steps", "why"),
+    [
+        ([step(MEND), step(act("read", "stats.py"))], "went in circles"),
+        ([step(MEND), step(act("write", "a.py", text="1")), step(act("delete", "a.py"))], "went in circles"),
+        ([step(MEND), done(act("edit", "stats.py", "no such text", "x"))], "that text is not in the file"),
+        ([done(act("write", "a.py", text="1"), act("delete", "none.py"))], "went in circles"),
+        ([step(MEND), done(act("write", "../outside.py", text="x"))], "outside its copy"),
+        ([step(MEND), "I would rather chat."], "the reply is not JSON"),
+        ([step(MEND), Fail("refused")], "refused"),
+        ([step(MEND), *(step(act("search", find=f"w{n}")) for n in range(9))], "pipeline.max_steps (6)"),
+    ],
+)
+def test_a_model_that_goes_astray_ends_in_a_report_and_no_change(start, fix, models, repo, steps, why):
+    start(config="pipeline: {max_steps: 6}")
+    before, models.fixer = state(repo), list(steps)
+    result = fix("--apply")
+    assert (result.code, result.json["patch_path"], state(repo)) == (3, None, before)
+    assert why in result.json["reason"] and len(models.calls("fixer")) <= 6
+    assert not (repo.path.parent / "outside.py").exists()
+
+
+def test_a_model_is_told_of_its_mistakes_and_may_mend_them(start, fix, models):
+    start()
+    models.fixer = [READ, Fail("truncated"), done(act("edit", "stats.py", "values", "x")), done(MEND)]
+    assert fix().code == 0
+    assert all(text in models.calls("fixer")[-1].user for text in ("do less in one step", "more than once"))
+
+
+def test_a_retry_asks_the_agent_anew_and_the_panel_not_twice(start, fix, models):
+    start()
+    models.fixer = [READ]
+    assert fix().code == 3
+    models.fixer = [READ, done(MEND)]
+    assert fix().code == 0
+    assert len(models.calls("review")) == 2
+
+
+def test_a_late_step_costs_about_as_much_as_an_early_one(start, fix, models):
+    start(base={"big.py": "".join(f"value_{n} = {n}\n" for n in range(900))})
+    edits = [step(act("edit", "big.py", f"_{n} = ", f"_{n} = -"), act("read", "big.py")) for n in range(15)]
+    models.fixer = [READ, *edits, done(MEND)]
+    assert fix().code == 0
+    calls = models.calls("fixer")
+    assert len(calls[-1].text) < 1.1 * len(calls[2].text)
+    assert calls[-1].user.count("value_14 = ") == 1 and "value_14 = -14" in calls[-1].user
+    assert len({call.system for call in calls}) == 1
+
+
+def test_every_step_fits_a_small_window(start, fix, models):
+    files = {f"lib/m{n}.py": "".join(f"数据_{i} = {i}\n" for i in range(3000)) for n in range(8)}
+    start(base=files, config="reviewers: [{provider: openai, context_tokens: 16000, max_output_tokens: 4000}]")
+    greedy = step(*(act("read", path) for path in files), act("search", find="数据"), act("verify"), notes="n" * 9000)
+    models.fixer = [READ, greedy, done(MEND)]
+    result = fix("--verify", "seq 100000; grep -q 'if not' stats.py")
+    last = models.calls("fixer")[-1]
+    assert result.code == 0 and len(last.user.encode()) + len(last.system) // 3 < 12_000
+    assert all(text in last.user for text in ("Closed for lack of room", "=== .task/review.md", "=== lib/m7.py"))
+
+
+def test_an_overflow_makes_the_next_step_smaller(start, fix, models):
+    start(base={"big.py": "x = 1\n" * 3000})
+    models.fixer = [step(act("read", ".task/review.md"), act("read", "big.py")), Fail("overflow"), done(MEND)]
+    assert fix().code == 0
+    assert len(models.calls("fixer")[2].user) < len(models.calls("fixer")[1].user) / 2
+
+
+@pytest.mark.parametrize("vendor", ["anthropic", "gemini", "openai-compatible"])
+def test_any_configured_model_can_be_the_agent(start, fix, models, vendor):
+    server = f", base_url: '{models.vendors.base_url()}', model: local" if vendor == "openai-compatible" else ""
+    start(config=f"reviewers: [{{provider: openai}}, {{provider: {vendor}{server}}}]\npipeline: {{agent: {vendor}}}")
+    assert fix(environ=models.vendors.environ).code == 0
+    assert {call.vendor for call in models.calls("fixer")} == {vendor} and not models.vendors.rejected
