@@ -61,9 +61,11 @@ def read_document(text: str) -> Node:
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> DocumentError:
     """PyYAML's own message shows the line, which may hold a key."""
-    unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
-    mark = error.context_mark if unclosed else error.problem_mark
     lines = text.split("\n")
+    # Where the token or the bracket opened. The start of a block, by contrast, can be far above the slip.
+    opened, found = error.context_mark, error.problem_mark
+    is_inside = isinstance(error, yaml.scanner.ScannerError) or _character(lines, opened) in ("[", "{")
+    mark = opened if opened and is_inside and _character(lines, found) != "\t" else found
     index = min(mark.line if mark else 0, len(lines) - 1)
     if re.match(r" *\t", lines[index]):
         advice = "indent with spaces, not tabs"
@@ -71,11 +73,15 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> DocumentError:
         advice = "remove the ``` lines"
     elif "\xa0" in text:
         advice = "the file has no-break spaces (U+00A0), as text from a web page does; make them plain spaces"
-    elif any(word in (error.context or "") for word in ("alias", "tag", "next token")):
+    elif _character(lines, mark) in tuple("*!@%`"):
         advice = _QUOTE_IT
     else:
         advice = "check the indentation, quotes and brackets"
     return DocumentError(index + 1, f"not valid YAML ({error.problem}); {advice}")
+
+
+def _character(lines: list[str], mark: yaml.Mark | None) -> str:
+    return lines[mark.line][mark.column : mark.column + 1] if mark and mark.line < len(lines) else ""
 
 
 class _Builder:

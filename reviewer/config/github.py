@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from reviewer.config.section import Section
+from reviewer.config.section import ConfigSection
 
 Name = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@"))]  # as people write a login
 
 
-class Comments(Section):
+class Comments(ConfigSection):
     inline: bool = True
     """Post findings as review comments on their lines."""
     max_inline: int = Field(default=10, ge=1, le=50)
@@ -18,7 +18,7 @@ class Comments(Section):
     """Keep one summary comment, which also remembers the findings between pushes."""
 
 
-class Overrides(Section):
+class OverridesSettings(ConfigSection):
     role: Literal["write", "maintain", "admin"] = "write"
     """The least access that may bypass the check or dismiss a finding."""
     people: tuple[Name, ...] = ()
@@ -27,9 +27,12 @@ class Overrides(Section):
     """Whether the pull request's own author may."""
 
 
-class GitHub(Section):
+Overrides = OverridesSettings
+
+
+class GitHub(ConfigSection):
     comments: Comments = Comments()
-    overrides: Overrides = Overrides()
+    overrides: OverridesSettings = OverridesSettings()
     drafts: Literal["review", "wait"] = "review"
     """With `wait`, a draft stays pending until it is marked ready."""
     escalate_to: tuple[Name, ...] = ()

@@ -6,12 +6,12 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, field_validator
 
 from reviewer.config.patterns import check_pattern
-from reviewer.config.section import Section
+from reviewer.config.section import ConfigSection
 
 Patterns = tuple[Annotated[str, AfterValidator(check_pattern)], ...]
 
 
-class Pipeline(Section):
+class Pipeline(ConfigSection):
     agent: str | None = None
     """The name of the reviewer whose model writes and fixes. By default the first that has its key."""
     max_steps: int = Field(default=30, ge=1, le=200)

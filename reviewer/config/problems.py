@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from reviewer.config.section import Key, Section, SettingError, choices, section_of
+from reviewer.config.section import ConfigSection, Key, SettingError, choices, section_of
 from reviewer.config.settings import Config
 
 _EXPECTED = {
@@ -101,15 +101,15 @@ def _nearest(word: str, valid: Collection[str], cutoff: float) -> str | None:
     return next(iter(difflib.get_close_matches(word, valid, 1, cutoff)), None)
 
 
-def _section_at(key: Key) -> type[Section]:
-    section: type[Section] = Config
+def _section_at(key: Key) -> type[ConfigSection]:
+    section: type[ConfigSection] = Config
     for part in key:
         if isinstance(part, str):
             section = section_of(section.model_fields[part].annotation) or section
     return section
 
 
-def _all_keys(section: type[Section], prefix: str = "") -> Iterator[str]:
+def _all_keys(section: type[ConfigSection], prefix: str = "") -> Iterator[str]:
     for name, field in section.model_fields.items():
         yield prefix + name
         if inner := section_of(field.annotation):

@@ -15,7 +15,7 @@ class SettingError(ValueError):
         self.key: Key = key
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     """An attribute's docstring is its description in the JSON Schema and in the manual."""
 
     model_config = ConfigDict(
@@ -41,6 +41,9 @@ class Section(BaseModel):
         return settings
 
 
+Section = ConfigSection
+
+
 def choices(annotation: object) -> tuple[str, ...]:
     """The words that a setting of this type takes, if it takes a fixed set."""
     if get_origin(annotation) is Literal:
@@ -48,9 +51,9 @@ def choices(annotation: object) -> tuple[str, ...]:
     return tuple(choice for part in get_args(annotation) for choice in choices(part))
 
 
-def section_of(annotation: object) -> type[Section] | None:
+def section_of(annotation: object) -> type[ConfigSection] | None:
     """The section that a setting of this type holds, alone or in a list."""
-    if isinstance(annotation, type) and issubclass(annotation, Section):
+    if isinstance(annotation, type) and issubclass(annotation, ConfigSection):
         return annotation
     return next(filter(None, map(section_of, get_args(annotation))), None)
 

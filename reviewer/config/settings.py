@@ -8,7 +8,7 @@ from reviewer.config.github import GitHub
 from reviewer.config.patterns import check_pattern
 from reviewer.config.pipeline import Pipeline
 from reviewer.config.reviewers import Reviewer
-from reviewer.config.section import Section, SettingError
+from reviewer.config.section import ConfigSection, SettingError
 from reviewer.terms import LENSES
 
 CONFIG_PATH = ".github/reviewer/config.yaml"
@@ -16,12 +16,12 @@ CONFIG_PATH = ".github/reviewer/config.yaml"
 Pattern = Annotated[str, AfterValidator(check_pattern)]
 
 
-class Validator(Section):
+class ValidatorSettings(ConfigSection):
     enabled: bool = True
     """Have a fresh call check each P0 to P2 finding."""
 
 
-class Gate(Section):
+class Gate(ConfigSection):
     mode: Literal["findings", "score"] = "findings"
     """`findings` lets only P0 and P1 findings decide; `score` blocks on the Consensus Score of all findings."""
     score: float = Field(default=7.0, gt=0, le=10)
@@ -34,12 +34,12 @@ class Gate(Section):
     """`warn` lets a change merge unreviewed through a vendor's outage."""
 
 
-class Chunking(Section):
+class Chunking(ConfigSection):
     max_bytes: int = Field(default=120_000, ge=1000)
     """The most diff that one call carries."""
 
 
-class Budget(Section):
+class BudgetSettings(ConfigSection):
     max_cost_usd: float = Field(default=10, gt=0)
     """The most that one run may spend."""
     max_minutes: float = Field(default=20, gt=0)
@@ -48,20 +48,20 @@ class Budget(Section):
     """Calls in flight per provider."""
 
 
-class Note(Section):
+class Note(ConfigSection):
     text: str = Field(min_length=1)
     """What to tell the models."""
     paths: tuple[Pattern, ...] = ()
     """Where it applies, as gitignore patterns. By default everywhere."""
 
 
-class Config(Section):
+class Config(ConfigSection):
     reviewers: tuple[Reviewer, ...] = ()
     """The panel. By default one reviewer for each vendor whose key is set."""
-    validator: Validator = Validator()
+    validator: ValidatorSettings = ValidatorSettings()
     gate: Gate = Gate()
     chunk: Chunking = Chunking()
-    budget: Budget = Budget()
+    budget: BudgetSettings = BudgetSettings()
     exclude: tuple[Pattern, ...] = ()
     """Gitignore patterns for files that no model sees. `!pattern` brings back a file that is skipped by default."""
     instructions: tuple[Note, ...] = ()
