@@ -9,8 +9,8 @@ LENSES: tuple[Lens, ...] = get_args(Lens)
 Priority = Literal["P0", "P1", "P2", "P3"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 
-Verdict = Literal["no", "with_fixes", "yes"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+ReviewerVerdict = Literal["no", "with_fixes", "yes"]
+VERDICTS: tuple[ReviewerVerdict, ...] = get_args(ReviewerVerdict)
 
 STATIC = "static"  # the built-in reviewer's name
 

@@ -8,7 +8,7 @@ from reviewer.chairman.similarity import Profile
 
 _COMPARE_ALL_UP_TO = 60
 _NEIGHBOURS = 5
-_MOST_LOOKUPS = 150
+_MOST_SCANNED = 150
 
 
 def candidates(profiles: Sequence[Profile], sides: Sequence[str]) -> set[tuple[int, int]]:
@@ -38,7 +38,7 @@ def _close_in_words(profiles: Sequence[Profile], sides: Sequence[str]) -> Iterat
     for i, profile in enumerate(profiles):
         seen: list[int] = []
         for others in sorted([users[term] for term in profile.terms], key=len):
-            if len(seen) + len(others) > _MOST_LOOKUPS:
+            if len(seen) + len(others) > _MOST_SCANNED:
                 break
             seen += others
         ranked = ((j, shared) for j, shared in Counter(seen).most_common() if sides[j] != sides[i])

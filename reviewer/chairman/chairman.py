@@ -34,7 +34,7 @@ class MergedFindings:
     file_analyses: tuple[FileAnalysis, ...]
 
 
-def chair(replies: Replies, files: Sequence[FileChange]) -> MergedFindings:
+def merge_replies(replies: Replies, files: Sequence[FileChange]) -> MergedFindings:
     places = Places(files, replies.shown)
     return MergedFindings(
         findings=_findings(replies, places),
@@ -43,6 +43,9 @@ def chair(replies: Replies, files: Sequence[FileChange]) -> MergedFindings:
         recommendations=_remarks(replies.received, lambda reply: reply.recommendations),
         file_analyses=_analyses(replies, places),
     )
+
+
+chair = merge_replies
 
 
 def with_unique_ids(findings: Iterable[Finding], taken: Iterable[str] = ()) -> list[Finding]:

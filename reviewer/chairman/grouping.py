@@ -8,7 +8,7 @@ from functools import cache
 
 from reviewer.chairman.candidates import candidates
 from reviewer.chairman.findings import Claim, Finding
-from reviewer.chairman.similarity import Profile, margin, margin_across_reviews, spot
+from reviewer.chairman.similarity import Profile, fingerprint_parts, margin, margin_across_reviews
 from reviewer.chairman.words import likeness
 
 # Words that fit another claim of the same reviewer as well describe the function, not the bug. This share of the
@@ -19,7 +19,7 @@ WORST_MARGIN = -0.2
 
 
 def fingerprint(claim: Claim) -> str:
-    return hashlib.sha256("{}:{}:{}".format(*spot(claim)).encode(errors="replace")).hexdigest()
+    return hashlib.sha256("{}:{}:{}".format(*fingerprint_parts(claim)).encode(errors="replace")).hexdigest()
 
 
 def group(claims: Sequence[Claim]) -> list[tuple[Claim, ...]]:

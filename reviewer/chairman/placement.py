@@ -29,13 +29,13 @@ def spellings(quote: str) -> list[str]:
     return list(filter(None, dict.fromkeys((squeeze(quote), squeeze(_LISTING_PREFIX.sub("", quote))))))
 
 
-class _Span(NamedTuple):
+class _Occurrence(NamedTuple):
     start: int
     end: int
     changed: bool
 
 
-class _Side:
+class _DiffSide:
     """One side of a file's diff as a single string, so that a quote of many lines is one search."""
 
     def __init__(self, lines: list[Line], deleted: bool) -> None:
@@ -45,23 +45,23 @@ class _Side:
         self._numbers = [line.old if deleted else max(line.new, 1) for line in lines]
         self._changed = [line.sign != " " for line in lines]
 
-    def find(self, quote: str) -> Iterator[_Span]:
+    def find(self, quote: str) -> Iterator[_Occurrence]:
         at = self._text.find(quote)
         while at >= 0:
             first, last = bisect_right(self._ends, at), bisect_left(self._ends, at + len(quote))
-            yield _Span(self._numbers[first], self._numbers[last], any(self._changed[first : last + 1]))
+            yield _Occurrence(self._numbers[first], self._numbers[last], any(self._changed[first : last + 1]))
             at = self._text.find(quote, self._ends[first])
 
 
-class _File:
+class _FileDiff:
     def __init__(self, change: FileChange) -> None:
         self._change = change
         self._deleted = change.kind == "deleted"
 
     @cached_property
-    def _sides(self) -> list[_Side]:
+    def _sides(self) -> list[_DiffSide]:
         lines = list(self._change.lines())
-        return [_Side([line for line in lines if line.sign != absent], self._deleted) for absent in "-+"]
+        return [_DiffSide([line for line in lines if line.sign != absent], self._deleted) for absent in "-+"]
 
     @cached_property
     def listed(self) -> frozenset[int]:
@@ -71,7 +71,7 @@ class _File:
     def changed(self) -> list[int]:
         return sorted({line.old if self._deleted else line.new for line in self._change.lines() if line.sign != " "})
 
-    def find(self, quote: str, near: int | None, *, removed_too: bool = True) -> _Span | None:
+    def find(self, quote: str, near: int | None, *, removed_too: bool = True) -> _Occurrence | None:
         spans = (span for side in (self._sides if removed_too else self._sides[:1]) for span in side.find(quote))
         return min(spans, key=lambda span: (_distance(span, near), not span.changed), default=None)
 
@@ -80,7 +80,7 @@ class Places:
     """The reviewed files, and the names of those that were shown as surrounding code."""
 
     def __init__(self, files: Sequence[FileChange], shown: Collection[str] = ()) -> None:
-        self._files = {file.path: _File(file) for file in files}
+        self._files = {file.path: _FileDiff(file) for file in files}
         self._shown = frozenset(shown)
         known = sorted({*self._files, *self._shown})
         self._names = {file.old_path: file.path for file in files if file.old_path and file.kind == "renamed"}
@@ -140,5 +140,5 @@ class Places:
         return path in self._shown and (path not in self._files or line not in self._files[path].listed)
 
 
-def _distance(span: _Span, line: int | None) -> int:
+def _distance(span: _Occurrence, line: int | None) -> int:
     return 0 if line is None else max(span.start - line, line - span.end, 0)

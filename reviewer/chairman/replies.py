@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reviewer.chairman.findings import Claim
-from reviewer.terms import Lens, Verdict
+from reviewer.terms import Lens, ReviewerVerdict
 
 ANALYSIS_FIELDS = ("role", "changes", "data_flow", "design_decisions", "side_effects")
 
@@ -30,7 +30,7 @@ class Reply:
     summary: str = ""
     strengths: tuple[str, ...] = ()
     recommendations: tuple[str, ...] = ()
-    verdict: Verdict | None = None
+    verdict: ReviewerVerdict | None = None
     verdict_reason: str = ""
     file_analyses: tuple[FileAnalysis, ...] = ()
     spec_without_whole_change: bool = False  # so it cannot know that a criterion is met nowhere
@@ -69,7 +69,7 @@ class Replies:
 @dataclass(frozen=True, slots=True)
 class ChunkVerdict:
     chunk: int
-    verdict: Verdict | None
+    verdict: ReviewerVerdict | None
     reason: str
     summary: str
 
@@ -83,7 +83,7 @@ class ReviewerResult:
     status: Literal["ok", "partial", "unavailable"]
     reason: str | None = None  # why it is not ok
     needs_setup: bool = False  # no retry will mend that
-    verdict: Verdict | None = None  # its gravest
+    verdict: ReviewerVerdict | None = None  # its gravest
     verdict_reason: str | None = None
     verdicts: tuple[ChunkVerdict, ...] = ()
 

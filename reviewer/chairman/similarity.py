@@ -27,7 +27,7 @@ TERSE = 12
 _APART = -math.inf
 
 
-class Span(Protocol):
+class LineRange(Protocol):
     @property
     def line(self) -> int | None: ...
 
@@ -52,12 +52,11 @@ class Profile:
         return squeeze(self.said.quote)
 
 
-def spot(said: Claim | Finding) -> tuple[str, int, str]:
-    """What the fingerprint is made of."""
+def fingerprint_parts(said: Claim | Finding) -> tuple[str, int, str]:
     return said.path or "", (said.line or 0) // 3, said.category
 
 
-def lines_between(a: Span, b: Span) -> int | None:
+def lines_between(a: LineRange, b: LineRange) -> int | None:
     """0 where their ranges overlap, and None where either has no line."""
     if a.line is None or b.line is None:
         return None
@@ -75,7 +74,7 @@ def margin(a: Profile, b: Profile, alike: float) -> float:
     gap = lines_between(a.said, b.said)
     if gap is None or a.said.path is None:
         return alike - NEAR_OR_UNKNOWN
-    if spot(a.said) == spot(b.said):
+    if fingerprint_parts(a.said) == fingerprint_parts(b.said):
         return alike if a.terse or b.terse else alike - SAME_FINGERPRINT
     if gap <= NEAR_LINES:
         return alike - NEAR_OR_UNKNOWN

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reviewer.chairman.findings import Finding
-from reviewer.report import outline, wording
+from reviewer.report import overview, wording
 from reviewer.report.escape import one_line, terminal_text
 from reviewer.report.model import Report
 
@@ -45,17 +45,15 @@ def _about_review(report: Report, alarm: str) -> Iterator[tuple[str, str, str]]:
         yield alarm, "Blocked", "\n".join(holds)
     if report.gate.gaps:
         level = alarm if report.gate.outcome == "incomplete" else "warning"
-        yield level, "Incomplete", "\n".join([*(gap.text for gap in report.gate.gaps), outline.advice(report)])
-    if warnings := outline.warnings(report):
+        yield level, "Incomplete", "\n".join([*(gap.text for gap in report.gate.gaps), overview.advice(report)])
+    if warnings := overview.warnings(report):
         yield "warning", "Warning", "\n".join(warnings)
 
 
 def _annotated(report: Report) -> list[Finding]:
-    findings = [finding for group in outline.urgent_groups(report) for finding in group.findings]
-    # On a change that passes in the informational tier, lesser findings stay in the summary.
-    if report.outcome == "pass" and report.score and report.score.tier == "informational":
-        return findings
-    return findings + [finding for finding in report.standing if not (finding.blocking or finding.needs_judgment)]
+    """On a change that passes in the informational tier, lesser findings stay in the summary."""
+    quiet = report.outcome == "pass" and report.score and report.score.tier == "informational"
+    return [finding for finding in report.standing if finding.blocking or finding.needs_judgment or not quiet]
 
 
 def _annotation(level: str, finding: Finding) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from reviewer.report import outline, wording
+from reviewer.report import overview, wording
 from reviewer.report.escape import one_line
 from reviewer.report.model import Report
 from reviewer.wording import count
@@ -12,7 +12,7 @@ _FAILURES_LENGTH = 100
 
 
 def headline(report: Report) -> str:
-    if report.outcome == "incomplete" and (report.green or outline.nobody_answered(report)):
+    if report.outcome == "incomplete" and (report.green or overview.nobody_answered(report)):
         return "Incomplete, not reviewed"
     return report.outcome.capitalize()
 

@@ -44,7 +44,7 @@ def fold(summary: str) -> tuple[str, str]:
 
 
 @dataclass
-class Section(Generic[T]):
+class MarkdownSection(Generic[T]):
     """Items, worst first, between an opening and a closing that are always shown."""
 
     items: Sequence[T]
@@ -93,7 +93,7 @@ class Section(Generic[T]):
         return self.opening + body + self.closing
 
 
-def fill(sections: Sequence[Section[T]], max_bytes: int) -> None:
+def fill(sections: Sequence[MarkdownSection[T]], max_bytes: int) -> None:
     """Rank by rank, gives each section a little room before any gets much."""
     room = max_bytes - sum(section.frame_bytes() for section in sections)
     for rank in Rank:

@@ -9,10 +9,10 @@ from reviewer.agent.usage import Spend, Usage
 from reviewer.chairman.findings import Finding
 from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Remark, ReviewerResult
 from reviewer.plan.model import FileResult
-from reviewer.report import outline, wording
+from reviewer.report import overview, wording
 from reviewer.report.finding_markdown import LINE_BREAK, FindingWriter, code, line, sentence
 from reviewer.report.headline import headline
-from reviewer.report.layout import Rank, Section, fill, fold, size
+from reviewer.report.layout import MarkdownSection, Rank, fill, fold, size
 from reviewer.report.model import Report
 from reviewer.terms import LENSES
 from reviewer.wording import count
@@ -37,9 +37,9 @@ def render_markdown(
     writer = FindingWriter(blob_url=blob_url, dismiss_command=dismiss_command, mark_new=bool(wording.history(report)))
     visible = [section for section in _first_screen(report, writer) if section.items]
     details = [section for section in _details(report, writer) if section.items]
-    opening, closing = fold(_digest(report)) if details and outline.is_clean(report) else ("", "")
+    opening, closing = fold(_details_summary(report)) if details and overview.is_clean(report) else ("", "")
     top = _top(report)
-    end = "".join(f"\n\n{part}" for part in (_small_print(report), footer) if part) + "\n"
+    end = "".join(f"\n\n{part}" for part in (_last_line(report), footer) if part) + "\n"
     fill(visible + details, (sys.maxsize if max_bytes is None else max_bytes) - size(top + opening + closing + end))
     folded = opening + "\n\n".join(section.text() for section in details) + closing
     return "\n\n".join(filter(None, [top, *(section.text() for section in visible), folded])) + end
@@ -50,8 +50,8 @@ def render_finding(finding: Finding, *, dismiss_command: str | None = None) -> s
     return FindingWriter(dismiss_command=dismiss_command).inline(finding)
 
 
-def _digest(report: Report) -> str:
-    answered = wording.answered(report) if outline.has_reviewers(report) else ""
+def _details_summary(report: Report) -> str:
+    answered = wording.answered(report) if overview.has_reviewers(report) else ""
     return " · ".join(filter(None, ["Details", answered, wording.coverage(report), wording.cost(report.usage)]))
 
 
@@ -63,37 +63,37 @@ def _top(report: Report) -> str:
     return f"{heading}\n\n{waiver}\n\nWithout the bypass, the outcome is **{report.gate.outcome}**:"
 
 
-def _first_screen(report: Report, writer: FindingWriter) -> Iterator[Section[Any]]:
-    reasons = outline.reasons(report)
+def _first_screen(report: Report, writer: FindingWriter) -> Iterator[MarkdownSection[Any]]:
+    reasons = overview.reasons(report)
     yield _sentences(reasons) if len(reasons) > 1 else _paragraph(reasons[0])
     yield _paragraph(" · ".join(filter(None, [wording.score(report), wording.history(report)])))
-    for group in outline.urgent_groups(report):
-        heading = f"### {group.heading} ({len(group.findings):,})\n\n"
-        yield Section(group.findings, writer.brief, writer.full, heading, separator=_RULE)
-    yield _sentences(outline.gaps(report), "### What is incomplete\n\n")
-    yield _paragraph(outline.advice(report))
-    yield _sentences(outline.warnings(report), "### Warnings\n\n")
+    for heading, findings in overview.urgent_groups(report).items():
+        yield MarkdownSection(findings, writer.brief, writer.full, f"### {heading}\n\n", separator=_RULE)
+    yield _sentences(overview.gaps(report), "### What is incomplete\n\n")
+    yield _paragraph(overview.advice(report))
+    yield _sentences(overview.warnings(report), "### Warnings\n\n")
 
 
-def _details(report: Report, writer: FindingWriter) -> Iterator[Section[Any]]:
-    if outline.has_reviewers(report):
-        heading = "" if outline.is_clean(report) else "### Reviewers\n\n"
-        yield Section(report.reviewers, _reviewer_row, opening=heading + _table("Reviewer | Model | Verdict | Why"))
-    for group in outline.other_groups(report):
-        opening, closing = fold(f"{group.heading} ({len(group.findings):,})")
-        yield Section(group.findings, writer.brief, writer.full, opening, closing, _RULE, Rank.FOLDED)
+def _details(report: Report, writer: FindingWriter) -> Iterator[MarkdownSection[Any]]:
+    if overview.has_reviewers(report):
+        heading = "" if overview.is_clean(report) else "### Reviewers\n\n"
+        yield MarkdownSection(
+            report.reviewers, _reviewer_row, opening=heading + _table("Reviewer | Model | Verdict | Why")
+        )
+    for heading, findings in overview.other_groups(report).items():
+        yield MarkdownSection(findings, writer.brief, writer.full, *fold(heading), _RULE, Rank.FOLDED)
     yield _folded(f"Gone since the last review ({len(report.gone):,})", report.gone, _gone_item)
-    if not outline.nobody_answered(report):
+    if not overview.nobody_answered(report):
         yield _folded(f"Strengths ({len(report.strengths):,})", report.strengths, _remark_item)
         yield _folded(f"Recommendations ({len(report.recommendations):,})", report.recommendations, _remark_item)
-    if any(analysis.reviewer for analysis in report.file_analyses) and not outline.nobody_answered(report):
+    if any(analysis.reviewer for analysis in report.file_analyses) and not overview.nobody_answered(report):
         analyses = _folded(f"Per-file analysis ({len(report.file_analyses):,})", report.file_analyses, _analysis_item)
         yield replace(analyses, rank=Rank.BULKY)
     yield _coverage(report)
     yield _cost(report.usage)
 
 
-def _coverage(report: Report) -> Section[FileResult]:
+def _coverage(report: Report) -> MarkdownSection[FileResult]:
     files = sorted(report.files, key=lambda file: _FILE_ORDER[file.status])
     preface = _table("File | Lines | Status")
     if len(files) > _LONG_TABLE and (unread := wording.unread(report)):
@@ -102,7 +102,7 @@ def _coverage(report: Report) -> Section[FileResult]:
     return _folded(f"Coverage: {wording.coverage(report)}", files, _file_row, preface)
 
 
-def _cost(usage: Usage) -> Section[Spend]:
+def _cost(usage: Usage) -> MarkdownSection[Spend]:
     summary = wording.cost(usage)
     total = Spend(
         reviewer="All", calls=usage.calls, cache_hits=usage.cache_hits, tokens=usage.tokens, cost_usd=usage.cost_usd
@@ -112,23 +112,23 @@ def _cost(usage: Usage) -> Section[Spend]:
     return _folded(summary, rows if summary else (), _spend_row, _table(columns, numbers=True))
 
 
-def _small_print(report: Report) -> str:
+def _last_line(report: Report) -> str:
     change = f"Commit {code(report.head[:7])}" if report.head else line(report.label)
-    text = " · ".join(filter(None, [change, wording.funnel(report)]))
+    text = " · ".join(filter(None, [change, wording.finding_counts(report)]))
     return f"<sub>{text}</sub>" if text else ""
 
 
-def _paragraph(text: str) -> Section[str]:
-    return Section([text] if text else [], sentence)
+def _paragraph(text: str) -> MarkdownSection[str]:
+    return MarkdownSection([text] if text else [], sentence)
 
 
-def _sentences(texts: Sequence[str], heading: str = "") -> Section[str]:
-    return Section(texts, lambda text: f"- {sentence(text)}", opening=heading)
+def _sentences(texts: Sequence[str], heading: str = "") -> MarkdownSection[str]:
+    return MarkdownSection(texts, lambda text: f"- {sentence(text)}", opening=heading)
 
 
-def _folded(summary: str, items: Sequence[T], entry: Callable[[T], str], preface: str = "") -> Section[T]:
+def _folded(summary: str, items: Sequence[T], entry: Callable[[T], str], preface: str = "") -> MarkdownSection[T]:
     opening, closing = fold(summary)
-    return Section(items, entry, opening=opening + preface, closing=closing, rank=Rank.FOLDED)
+    return MarkdownSection(items, entry, opening=opening + preface, closing=closing, rank=Rank.FOLDED)
 
 
 def _table(columns: str, *, numbers: bool = False) -> str:

@@ -3,7 +3,7 @@
 import textwrap
 
 from reviewer.chairman.findings import Finding
-from reviewer.report import outline, wording
+from reviewer.report import overview, wording
 from reviewer.report.escape import one_line, terminal_text
 from reviewer.report.headline import headline
 from reviewer.report.model import Report
@@ -19,31 +19,31 @@ INDENT = " " * 6  # under a finding's title
 
 
 def render_terminal(report: Report, *, colour: bool, width: int, dismiss_command: str | None = None) -> str:
-    page = _Page(colour, min(max(width, MIN_WIDTH), MAX_WIDTH))
-    _verdict(page, report)
-    for group in outline.urgent_groups(report):
-        page.heading(f"{group.heading} ({len(group.findings):,})")
-        for finding in group.findings:
-            _finding(page, finding, dismiss_command)
-    page.section("What is incomplete", outline.gaps(report), YELLOW)
-    if advice := outline.advice(report):
-        page.blank()
-        page.write(advice)
-    page.section("Warnings", outline.warnings(report), YELLOW)
-    _reviewers(page, report)
-    for group in outline.other_groups(report):
-        page.heading(f"{group.heading} ({len(group.findings):,})")
-        for finding in group.findings:
-            _lesser_finding(page, finding)
-    if not (outline.is_clean(report) or outline.nobody_answered(report)):
+    screen = _Screen(colour, min(max(width, MIN_WIDTH), MAX_WIDTH))
+    _verdict(screen, report)
+    for heading, findings in overview.urgent_groups(report).items():
+        screen.heading(heading)
+        for finding in findings:
+            _finding(screen, finding, dismiss_command)
+    screen.section("What is incomplete", overview.gaps(report), YELLOW)
+    if advice := overview.advice(report):
+        screen.blank()
+        screen.write(advice)
+    screen.section("Warnings", overview.warnings(report), YELLOW)
+    _reviewers(screen, report)
+    for heading, findings in overview.other_groups(report).items():
+        screen.heading(heading)
+        for finding in findings:
+            _lesser_finding(screen, finding)
+    if not (overview.is_clean(report) or overview.nobody_answered(report)):
         for heading, remarks in (("Strengths", report.strengths), ("Recommendations", report.recommendations)):
             more = [f"{len(remarks) - LISTED:,} more in the JSON report"] if len(remarks) > LISTED else []
-            page.section(heading, [f"{each.text} ({', '.join(each.reviewers)})" for each in remarks[:LISTED]] + more)
-    _totals(page, report)
-    return "\n".join(page.lines) + "\n"
+            screen.section(heading, [f"{each.text} ({', '.join(each.reviewers)})" for each in remarks[:LISTED]] + more)
+    _totals(screen, report)
+    return "\n".join(screen.lines) + "\n"
 
 
-class _Page:
+class _Screen:
     """All text reaches the terminal through `write`."""
 
     def __init__(self, colour: bool, width: int) -> None:
@@ -87,70 +87,72 @@ class _Page:
         self.write(text, *styles, indent=INDENT, first=f"  {self.paint(finding.priority, BOLD, colour)}  ")
 
 
-def _verdict(page: _Page, report: Report) -> None:
-    page.write(f"Consensus Review: {headline(report)}", BOLD, OUTCOME_COLOURS[report.outcome])
+def _verdict(screen: _Screen, report: Report) -> None:
+    screen.write(f"Consensus Review: {headline(report)}", BOLD, OUTCOME_COLOURS[report.outcome])
     if report.bypass:
-        page.write(f"{wording.bypass(report.bypass)}: {report.bypass.reason}")
-        page.write(f"Without the bypass, the outcome is {report.gate.outcome}:")
-    reasons = outline.reasons(report)
+        screen.write(f"{wording.bypass(report.bypass)}: {report.bypass.reason}")
+        screen.write(f"Without the bypass, the outcome is {report.gate.outcome}:")
+    reasons = overview.reasons(report)
     if len(reasons) > 1:
-        page.bullets(reasons)
+        screen.bullets(reasons)
     else:
-        page.write(reasons[0])
-    page.write(wording.score(report), DIM)
-    page.write(wording.history(report), DIM)
+        screen.write(reasons[0])
+    screen.write(wording.score(report), DIM)
+    screen.write(wording.history(report), DIM)
 
 
-def _finding(page: _Page, finding: Finding, dismiss_command: str | None) -> None:
-    page.blank()
-    page.title(finding, wording.title(finding), BOLD)
-    page.write(wording.place(finding), CYAN, indent=INDENT)
+def _finding(screen: _Screen, finding: Finding, dismiss_command: str | None) -> None:
+    screen.blank()
+    screen.title(finding, wording.title(finding), BOLD)
+    screen.write(wording.place(finding), CYAN, indent=INDENT)
     facts = [finding.category, wording.agreement(finding), *wording.marks(finding)]
-    page.write(" · ".join(facts), DIM, indent=INDENT)
+    screen.write(" · ".join(facts), DIM, indent=INDENT)
     for quoted in textwrap.dedent(finding.quote).strip("\n").split("\n")[:QUOTED_LINES]:
         if quoted.strip():
-            bar = INDENT + page.paint("| ", DIM)
-            page.write(wording.clip(quoted.rstrip(), page.width - len(INDENT) - 2), first=bar, wrap=False)
+            bar = INDENT + screen.paint("| ", DIM)
+            screen.write(wording.clip(quoted.rstrip(), screen.width - len(INDENT) - 2), first=bar, wrap=False)
     for paragraph in wording.explanation(finding).split("\n"):
-        page.write(paragraph, indent=INDENT)
+        screen.write(paragraph, indent=INDENT)
     for caveat in wording.caveats(finding):
-        page.write(caveat, YELLOW, indent=INDENT)
+        screen.write(caveat, YELLOW, indent=INDENT)
     if finding.blocking and dismiss_command:
         command = one_line(wording.dismissal_command(finding, dismiss_command))
-        page.write(f"If this is wrong: {command}", DIM, indent=INDENT, wrap=False)
+        screen.write(f"If this is wrong: {command}", DIM, indent=INDENT, wrap=False)
     elif finding.blocking:
-        page.write(f"Finding {finding.id}", DIM, indent=INDENT)
+        screen.write(f"Finding {finding.id}", DIM, indent=INDENT)
 
 
-def _lesser_finding(page: _Page, finding: Finding) -> None:
+def _lesser_finding(screen: _Screen, finding: Finding) -> None:
     votes = ", ".join([f"{finding.agreement}/{finding.dispatched}", *(["disputed"] if finding.disputed else [])])
-    page.title(finding, f"{wording.place(finding)} {wording.title(finding)} ({votes})")
+    screen.title(finding, f"{wording.place(finding)} {wording.title(finding)} ({votes})")
     for caveat in wording.caveats(finding):
-        page.write(caveat, DIM, indent=INDENT)
+        screen.write(caveat, DIM, indent=INDENT)
 
 
-def _reviewers(page: _Page, report: Report) -> None:
-    if not outline.has_reviewers(report):
+def _reviewers(screen: _Screen, report: Report) -> None:
+    if not overview.has_reviewers(report):
         return
-    if outline.is_clean(report):
-        page.write("; ".join(f"{each.name}: {wording.verdict(each)}" for each in report.reviewers), DIM)
+    if overview.is_clean(report):
+        screen.write("; ".join(f"{each.name}: {wording.verdict(each)}" for each in report.reviewers), DIM)
         return
-    page.heading("Reviewers")
+    screen.heading("Reviewers")
     for reviewer in report.reviewers:
         reason = wording.verdict_reason(reviewer)
         text = f"{reviewer.name}: {wording.verdict(reviewer)}" + (f" · {reason}" if reason else "")
-        page.write(text, *(() if reviewer.status == "ok" else (YELLOW,)), indent="    ", first="  ")
+        screen.write(text, *(() if reviewer.status == "ok" else (YELLOW,)), indent="    ", first="  ")
 
 
-def _totals(page: _Page, report: Report) -> None:
-    page.blank()
-    page.write(f"Files: {wording.coverage(report)}", DIM)
+def _totals(screen: _Screen, report: Report) -> None:
+    screen.blank()
+    screen.write(f"Files: {wording.coverage(report)}", DIM)
     for why, paths in wording.unread(report).items():
-        page.write(f"{why}: {some(paths, LISTED)}", DIM, indent="    ", first="  ")
-    page.write(wording.funnel(report), DIM)
+        screen.write(f"{why}: {some(paths, LISTED)}", DIM, indent="    ", first="  ")
+    screen.write(wording.finding_counts(report), DIM)
     if cost := wording.cost(report.usage):
-        page.write(cost, DIM)
+        screen.write(cost, DIM)
         for spend in report.usage.reviewers if report.usage.calls else ():
             cached = f" ({spend.tokens.cached:,} cached)" if spend.tokens.cached else ""
             tokens = f"{spend.tokens.input:,} tokens in{cached}, {spend.tokens.output:,} out"
-            page.write(f"{spend.reviewer}: {wording.dollars(spend.cost_usd)}, {tokens}", DIM, indent="    ", first="  ")
+            screen.write(
+                f"{spend.reviewer}: {wording.dollars(spend.cost_usd)}, {tokens}", DIM, indent="    ", first="  "
+            )

@@ -10,7 +10,7 @@ from reviewer.plan.model import FileResult
 from reviewer.report.model import Report
 from reviewer.wording import count
 
-VERDICTS = {"yes": "ready to merge", "with_fixes": "merge with fixes", "no": "do not merge", None: "no verdict"}
+_VERDICT_WORDS = {"yes": "ready to merge", "with_fixes": "merge with fixes", "no": "do not merge", None: "no verdict"}
 
 
 def clip(text: str, length: int) -> str:
@@ -99,7 +99,7 @@ def bypass(waiver: Waiver) -> str:
 def verdict(reviewer: ReviewerResult) -> str:
     if reviewer.status == "unavailable":
         return "unavailable"
-    return VERDICTS[reviewer.verdict] + (" (answered in part)" if reviewer.status == "partial" else "")
+    return _VERDICT_WORDS[reviewer.verdict] + (" (answered in part)" if reviewer.status == "partial" else "")
 
 
 def verdict_reason(reviewer: ReviewerResult) -> str:
@@ -121,10 +121,10 @@ def coverage(report: Report) -> str:
 def unread(report: Report) -> dict[str, list[str]]:
     """The paths that were not reviewed, by reason; failures before what was skipped."""
     paths = defaultdict(list)
-    for file in report.files:
+    for file in sorted(report.files, key=lambda file: (file.status == "skipped", file.reason or "")):
         if file.status != "reviewed":
             paths[file_status(file)].append(file.path)
-    return dict(sorted(paths.items()))
+    return paths
 
 
 def file_status(file: FileResult) -> str:
@@ -141,7 +141,7 @@ def score(report: Report) -> str:
     return f"Consensus Score {int(report.score.value * 100 + 1e-6) / 100:g} ({report.score.tier}{protection})"
 
 
-def funnel(report: Report) -> str:
+def finding_counts(report: Report) -> str:
     counts = report.counts
     if not counts.raised:
         return ""

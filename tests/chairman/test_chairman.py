@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from reviewer.chairman.chairman import chair
+from reviewer.chairman.chairman import merge_replies
 from reviewer.chairman.replies import Failure, PanelMember, Replies, Reply
 from reviewer.change.model import FileChange, Hunk
 from reviewer.terms import LENSES
@@ -22,15 +22,15 @@ CART = FileChange(
 )
 FILES = [CART, added("shop/tax.py", "RATE = 0.2\ntotal = price * RATE + price")]
 MISSPELT = ("cart.py", "./cart.py", "shop/cart.py:11", "/repo/shop/cart.py", "shop/Cart.py", "shop/cart.py (modified)")
-SEATS = tuple(PanelMember(name, "anthropic", "model", LENSES) for name in PANEL)
+MEMBERS = tuple(PanelMember(name, "anthropic", "model", LENSES) for name in PANEL)
 
 
-def chaired(*claims, shown=(), **reply):
+def findings_of(*claims, shown=(), **reply):
     replies = tuple(Reply(reviewer=said.reviewer, claims=(said,), **reply) for said in claims)
     replies = Replies(
-        members=SEATS, chunks=(("shop/cart.py", "shop/tax.py"),), received=replies, shown=frozenset(shown)
+        members=MEMBERS, chunks=(("shop/cart.py", "shop/tax.py"),), received=replies, shown=frozenset(shown)
     )
-    return chair(replies, FILES).findings
+    return merge_replies(replies, FILES).findings
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def chaired(*claims, shown=(), **reply):
     ],
 )
 def test_the_quote_fixes_the_place(said, place):
-    [finding] = chaired(claim(**{"path": "shop/cart.py"} | said))
+    [finding] = findings_of(claim(**{"path": "shop/cart.py"} | said))
     assert (finding.path, finding.line, finding.end_line) == place
     assert finding.status == "standing"
 
@@ -62,42 +62,42 @@ def test_the_quote_fixes_the_place(said, place):
 def test_a_removed_line_is_not_mistaken_for_its_unchanged_twin():
     hunks = (Hunk(1, 1, " check(user)\n+log()"), Hunk(600, 601, "-check(user)\n delete()"))
     said = claim(path="v.py", line=601, quote="check(user)")
-    replies = Replies(members=SEATS, chunks=(("v.py",),), received=(Reply(reviewer="claude", claims=(said,)),))
-    assert chair(replies, [FileChange(path="v.py", hunks=hunks)]).findings[0].line == 601
+    replies = Replies(members=MEMBERS, chunks=(("v.py",),), received=(Reply(reviewer="claude", claims=(said,)),))
+    assert merge_replies(replies, [FileChange(path="v.py", hunks=hunks)]).findings[0].line == 601
 
 
 def test_a_broken_caller_counts_and_stays_where_it_is():
-    [finding] = chaired(claim(path="api.py", line=7, quote="items.append(item)"), shown=["api.py"])
+    [finding] = findings_of(claim(path="api.py", line=7, quote="items.append(item)"), shown=["api.py"])
     assert (finding.path, finding.line, finding.status) == ("api.py", 7, "standing")
 
 
 def test_a_file_that_nobody_was_shown_is_outside_the_change():
-    [finding] = chaired(claim(path="api.py", quote="x"))
+    [finding] = findings_of(claim(path="api.py", quote="x"))
     assert finding.status == "outside_change"
 
 
 def test_preexisting_is_outside_only_if_all_say_so_and_the_line_is_unchanged():
     old = claim(path="shop/cart.py", quote="return items", preexisting=True)
-    assert chaired(old)[0].status == "outside_change"
-    [finding] = chaired(replace(old, impact="It is richer."), replace(old, reviewer="gpt", preexisting=False))
+    assert findings_of(old)[0].status == "outside_change"
+    [finding] = findings_of(replace(old, impact="It is richer."), replace(old, reviewer="gpt", preexisting=False))
     assert (finding.status, finding.sources[0].reviewer) == ("standing", "gpt")
-    assert chaired(replace(old, quote="items.append(item)"))[0].status == "standing"
+    assert findings_of(replace(old, quote="items.append(item)"))[0].status == "standing"
 
 
 def test_only_a_reviewer_that_saw_everything_may_miss_a_criterion():
     missing = claim(path=None, line=None, quote="", description="Nothing sends the receipt that the spec asks for.")
-    assert chaired(missing)[0].status == "standing"
-    assert chaired(missing, spec_without_whole_change=True)[0].status == "outside_change"
+    assert findings_of(missing)[0].status == "standing"
+    assert findings_of(missing, spec_without_whole_change=True)[0].status == "outside_change"
     for other in ({"priority": "P0"}, {"category": "security"}):
-        assert chaired(replace(missing, **other), spec_without_whole_change=True)[0].status == "standing"
+        assert findings_of(replace(missing, **other), spec_without_whole_change=True)[0].status == "standing"
 
 
 def test_the_id_survives_a_moved_line_and_gets_a_suffix_on_a_collision():
     first = claim(path="shop/cart.py", line=12, quote="save()")
     second = replace(first, line=52, title="Slow write", description="Clearing writes to disk for every request.")
-    [one], [moved] = chaired(first), chaired(replace(first, line=52, quote=" save( )"))
+    [one], [moved] = findings_of(first), findings_of(replace(first, line=52, quote=" save( )"))
     assert one.id == moved.id
-    assert [finding.id for finding in chaired(second, first)] == [one.id, f"{one.id}-2"]
+    assert [finding.id for finding in findings_of(second, first)] == [one.id, f"{one.id}-2"]
     assert one.fingerprint == hashlib.sha256(b"shop/cart.py:4:correctness").hexdigest()
 
 
@@ -114,8 +114,10 @@ def test_unavailable_goes_by_the_chunk_of_each_finding_and_the_gravest_verdict_l
         Reply(reviewer="gpt", chunk=0),
     )
     failures = (Failure("gpt", 1, "refused"), Failure("gemini", 0, "down"), Failure("gemini", 1, "down"))
-    replies = Replies(members=SEATS, chunks=(("shop/cart.py",), ("shop/tax.py",)), received=received, failures=failures)
-    merged = chair(replies, FILES)
+    replies = Replies(
+        members=MEMBERS, chunks=(("shop/cart.py",), ("shop/tax.py",)), received=received, failures=failures
+    )
+    merged = merge_replies(replies, FILES)
     assert [(f.did_not_identify, f.unavailable) for f in merged.findings] == [
         (("gpt",), ("gemini",)),
         ((), ("gemini", "gpt")),
@@ -127,4 +129,7 @@ def test_unavailable_goes_by_the_chunk_of_each_finding_and_the_gravest_verdict_l
 
     for seed in range(10):
         shuffle = random.Random(seed).sample
-        assert chair(replace(replies, received=shuffle(received, 3), failures=shuffle(failures, 3)), FILES) == merged
+        assert (
+            merge_replies(replace(replies, received=shuffle(received, 3), failures=shuffle(failures, 3)), FILES)
+            == merged
+        )

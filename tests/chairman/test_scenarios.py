@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 
 import pytest
 
-from reviewer.chairman.chairman import MergedFindings, chair
+from reviewer.chairman.chairman import MergedFindings, merge_replies
 from reviewer.chairman.replies import FileAnalysis, PanelMember, Replies, Reply
 from reviewer.report.markdown import render_markdown
 from reviewer.terms import LENSES
@@ -75,8 +75,10 @@ def test_a_lone_p0_passes_through_and_only_the_gate_judges_it():
     assert (finding.reviewers, finding.did_not_identify) == (("claude",), ("gemini", "gpt"))
     assert [block.rule for block in report.gate.blocks] == ["p0"]
 
-    [chaired] = chair(replies(Reply(reviewer="claude", claims=finding.sources)), [added("orders.py", ORDERS)]).findings
-    assert (chaired.priority, chaired.blocking, chaired.ruling) == ("P0", False, None)
+    [merged] = merge_replies(
+        replies(Reply(reviewer="claude", claims=finding.sources)), [added("orders.py", ORDERS)]
+    ).findings
+    assert (merged.priority, merged.blocking, merged.ruling) == ("P0", False, None)
 
 
 @pytest.mark.parametrize("failure", [HANG, ("server",), ""])
@@ -190,14 +192,14 @@ def replies(*replies, paths=("orders.py",)):
 
 def test_the_chairman_adds_nothing_of_its_own():
     claims = (claim("claude", path="orders.py", priority="P3", quote=""), claim("gpt", path="orders.py", quote=""))
-    heard = replies(
+    answers = replies(
         Reply(reviewer="claude", claims=claims[:1], strengths=("Clear names.",)),
         Reply(reviewer="gpt", claims=claims[1:], strengths=("clear names",), recommendations=("Add a test.",)),
     )
-    merged = chair(heard, [added("orders.py", 'password = "hunter2"\n' + ORDERS)])
+    merged = merge_replies(answers, [added("orders.py", 'password = "hunter2"\n' + ORDERS)])
     [finding] = merged.findings
     assert set(finding.sources) == set(claims)
-    assert merged == chair(heard, [added("orders.py", "harmless = True\n")])
+    assert merged == merge_replies(answers, [added("orders.py", "harmless = True\n")])
     assert [(remark.text, remark.reviewers) for remark in merged.strengths] == [("Clear names.", ("claude", "gpt"))]
     assert [(remark.text, remark.reviewers) for remark in merged.recommendations] == [("Add a test.", ("gpt",))]
     assert (finding.priority, finding.agreement, finding.blocking) == ("P1", 2, False)
@@ -211,13 +213,13 @@ def test_the_richest_analysis_is_chosen_file_by_file():
     most_fields = analysis("gemini", "Payment.java", role="Pays", changes="Retries", data_flow="Cart to bank")
     most_words = analysis("claude", "Order.java", role="Routes every order request", changes="Adds refunds")
     paths = ("A.java", "B.java", "C.java", "Order.java", "Payment.java")
-    heard = replies(
+    answers = replies(
         Reply(reviewer="claude", file_analyses=(analysis("claude", "Payment.java", role="long " * 30), most_words)),
         Reply(reviewer="gemini", file_analyses=(most_fields, analysis("gemini", "Order.java", side_effects="Mails"))),
         Reply(reviewer="gpt", file_analyses=(analysis("gpt", "Order.java", role="Routes", data_flow="HTTP"),)),
         paths=paths,
     )
-    assert chair(heard, [added(path, "x") for path in paths]).file_analyses == (
+    assert merge_replies(answers, [added(path, "x") for path in paths]).file_analyses == (
         *(FileAnalysis(path=path, reviewer=None) for path in paths[:3]),
         most_words,
         most_fields,

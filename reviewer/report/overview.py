@@ -1,38 +1,27 @@
 """What a reader is told first, and under which heading each finding goes."""
 
 import math
-from dataclasses import dataclass
+from collections import defaultdict
 
 from reviewer.chairman.findings import Finding
 from reviewer.report.model import Report
 from reviewer.wording import some
 
-
-@dataclass(frozen=True, slots=True)
-class Group:
-    heading: str
-    findings: tuple[Finding, ...]
-
-
-def urgent_groups(report: Report) -> list[Group]:
-    standing = report.standing
-    return _present(
-        Group("Blocking", tuple(finding for finding in standing if finding.blocking)),
-        Group("Needs a person's judgment", tuple(finding for finding in standing if finding.needs_judgment)),
-    )
+_BLOCKING, _TO_JUDGE = "Blocking", "Needs a person's judgment"
+_HEADINGS = {
+    "standing": "Lesser findings",
+    "refuted": "Refuted by the validator",
+    "dismissed": "Dismissed",
+    "outside_change": "Outside this change",
+}
 
 
-def other_groups(report: Report) -> list[Group]:
-    def having(status: str) -> tuple[Finding, ...]:
-        return tuple(finding for finding in report.findings if finding.status == status)
+def urgent_groups(report: Report) -> dict[str, list[Finding]]:
+    return _grouped(report, _BLOCKING, _TO_JUDGE)
 
-    lesser = tuple(finding for finding in report.standing if not (finding.blocking or finding.needs_judgment))
-    return _present(
-        Group("Lesser findings", lesser),
-        Group("Refuted by the validator", having("refuted")),
-        Group("Dismissed", having("dismissed")),
-        Group("Outside this change", having("outside_change")),
-    )
+
+def other_groups(report: Report) -> dict[str, list[Finding]]:
+    return _grouped(report, *_HEADINGS.values())
 
 
 def is_clean(report: Report) -> bool:
@@ -97,5 +86,9 @@ def _beyond_reason(report: Report, sentences: list[str]) -> list[str]:
     return [text for text in dict.fromkeys(sentences) if text != report.gate.reason]
 
 
-def _present(*groups: Group) -> list[Group]:
-    return [group for group in groups if group.findings]
+def _grouped(report: Report, *headings: str) -> dict[str, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in report.findings:
+        heading = _BLOCKING if finding.blocking else _TO_JUDGE if finding.needs_judgment else _HEADINGS[finding.status]
+        groups[heading].append(finding)
+    return {f"{heading} ({len(groups[heading]):,})": groups[heading] for heading in headings if heading in groups}
