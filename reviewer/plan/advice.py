@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from reviewer.config.patterns import matcher
 from reviewer.config.settings import Note
-from reviewer.plan.blocks import GAP, Block, builtin, fenced, foreign, join, measure, prose, section, shorten
+from reviewer.plan.blocks import GAP, PromptPart, builtin, fenced, foreign, join, measure, prose, section, shorten
 from reviewer.plan.context.frameworks import FRAMEWORKS
 from reviewer.plan.context.guidance import Guidance
 from reviewer.wording import printable
@@ -14,7 +14,7 @@ INSTRUCTIONS_HEADING = prose("## The project's instructions")
 PATTERNS_HEADING = prose("## The project's false-positive patterns")
 
 
-def _local(instructions: Sequence[str], patterns: Sequence[str], conventions: Sequence[str]) -> Block:
+def _local(instructions: Sequence[str], patterns: Sequence[str], conventions: Sequence[str]) -> PromptPart:
     return join(
         section(INSTRUCTIONS_HEADING, *map(foreign, instructions)),
         section(PATTERNS_HEADING, *map(foreign, patterns)),
@@ -47,7 +47,7 @@ class Advice:
         root = sum(map(measure, self._conventions([""])))
         self.usual_bytes = self._frame + self._instructions.size + self.patterns.size + root
 
-    def local(self, paths: Collection[str], max_bytes: int) -> Block:
+    def local(self, paths: Collection[str], max_bytes: int) -> PromptPart:
         """The project's notes and conventions for these paths."""
         groups = self._groups(paths)
         kept = iter(shorten([text for group in groups for text in group], max_bytes - self._frame))
@@ -62,7 +62,7 @@ class Advice:
             "Where more applies to one chunk, the longest are cut.",
         )
 
-    def frameworks(self, paths: Collection[str], max_tokens: int, *, practices: bool) -> Block:
+    def frameworks(self, paths: Collection[str], max_tokens: int, *, practices: bool) -> PromptPart:
         """As many as fit, those of the most files first."""
         files = Counter(name for path in paths for name in self._guidance.frameworks.get(path, ()))
         kept = {}

@@ -18,7 +18,7 @@ CUT_MARK = " [cut]"
 LEAST_SHARE = 120
 
 
-class Block(NamedTuple):
+class PromptPart(NamedTuple):
     """`tokens` covers the gap that follows the text, so the blocks of a prompt add up."""
 
     text: str = ""
@@ -34,48 +34,48 @@ def measure(text: str) -> int:
     return len(text.encode()) + len(GAP) if text else 0
 
 
-def prose(text: str) -> Block:
+def prose(text: str) -> PromptPart:
     """Our own English."""
-    return Block(text, -(-measure(text) // PROSE_BYTES_PER_TOKEN))
+    return PromptPart(text, -(-measure(text) // PROSE_BYTES_PER_TOKEN))
 
 
-def foreign(text: str) -> Block:
+def foreign(text: str) -> PromptPart:
     """Code, or anyone else's words: at worst a token for each byte."""
-    return Block(text, measure(text))
+    return PromptPart(text, measure(text))
 
 
 @cache
-def builtin(name: str) -> Block:
+def builtin(name: str) -> PromptPart:
     """The file `prompts/<name>.md`."""
     return prose((PROMPTS / f"{name}.md").read_text(encoding="utf-8").strip())
 
 
-def fenced(label: str, text: str) -> Block:
+def fenced(label: str, text: str) -> PromptPart:
     return foreign(fence(label, text) if text else "")
 
 
-def join(*blocks: Block) -> Block:
-    return Block(GAP.join(block.text for block in blocks if block.text), sum(block.tokens for block in blocks))
+def join(*blocks: PromptPart) -> PromptPart:
+    return PromptPart(GAP.join(block.text for block in blocks if block.text), sum(block.tokens for block in blocks))
 
 
-def section(heading: Block, *content: Block) -> Block:
+def section(heading: PromptPart, *content: PromptPart) -> PromptPart:
     """Nothing, if there is no content."""
     body = join(*content)
-    return join(heading, body) if body.text else Block()
+    return join(heading, body) if body.text else PromptPart()
 
 
 def schema_tokens(schema: Schema) -> int:
     return prose(json.dumps(schema)).tokens
 
 
-def code(diff: str, surroundings: str) -> Block:
+def code(diff: str, surroundings: str) -> PromptPart:
     return join(
         section(prose("## Diff"), fenced("diff", diff)),
         section(builtin("surroundings"), fenced("code", surroundings)),
     )
 
 
-def code_within(chunk: Chunk, excerpts: Iterable[Excerpt], max_bytes: int) -> Block:
+def code_within(chunk: Chunk, excerpts: Iterable[Excerpt], max_bytes: int) -> PromptPart:
     """The whole diff, and the excerpts that there is room for beside it."""
     room = max_bytes - chunk.size
     kept = []
@@ -107,3 +107,6 @@ def _cut(text: str, max_bytes: int) -> str:
     if measure(text) <= max_bytes:
         return text
     return text.encode()[: max_bytes - measure(CUT_MARK)].decode(errors="ignore") + CUT_MARK
+
+
+Block = PromptPart

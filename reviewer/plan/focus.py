@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import lru_cache
 
-from reviewer.plan.blocks import Block, builtin, fenced, join, prose, shorten
+from reviewer.plan.blocks import PromptPart, builtin, fenced, join, prose, shorten
 from reviewer.plan.model import Chunk
 from reviewer.wording import printable
 
@@ -54,7 +54,7 @@ def risk(paths: Collection[str]) -> int:
     return max(map(_risk, paths), default=0)
 
 
-def focus(chunk: Chunk) -> Block:
+def focus(chunk: Chunk) -> PromptPart:
     """Where a reviewer of this chunk should look hardest."""
     product = [path for path in chunk.paths if not is_test(path) and not _is_prose(path)]
     sensitive = [path for path in product if is_security_sensitive(path)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.plan.advice import INSTRUCTIONS_HEADING, PATTERNS_HEADING, everywhere
-from reviewer.plan.blocks import Block, builtin, foreign, join, measure, prose, section, shorten
+from reviewer.plan.blocks import PromptPart, builtin, foreign, join, measure, prose, section, shorten
 from reviewer.plan.context.guidance import LENS_FOLDER, Guidance
 from reviewer.terms import Lens
 
@@ -22,8 +22,8 @@ RESERVED_TOKENS = 1_300
 class Layout:
     """For one set of lenses. Advice is what depends on a chunk's paths: notes, conventions, focus and frameworks."""
 
-    rules: Block
-    patterns: Block
+    rules: PromptPart
+    patterns: PromptPart
     room: int  # tokens for advice and code together
     advice_tokens: int
     advice_bytes: int
@@ -66,14 +66,16 @@ def lay_out(guidance: Guidance, lenses: Sequence[Lens], *, tokens: int, size: in
     return attempt(knowledge=False)
 
 
-def _opening(guidance: Guidance, lenses: Sequence[Lens], *, project_room: int, knowledge: bool) -> tuple[Block, Block]:
+def _opening(
+    guidance: Guidance, lenses: Sequence[Lens], *, project_room: int, knowledge: bool
+) -> tuple[PromptPart, PromptPart]:
     """The rules and the false-positive patterns, with `project_room` bytes of the project's own text."""
     project = map(foreign, shorten(_project_texts(guidance, lenses), project_room))
     rules = [builtin("review")]
     for lens in lenses:
         prompt, added = next(project), next(project)
         if not prompt.text:
-            known = builtin(f"lenses/{lens}/KNOWLEDGE") if knowledge else Block()
+            known = builtin(f"lenses/{lens}/KNOWLEDGE") if knowledge else PromptPart()
             prompt = join(builtin(f"lenses/{lens}/PROMPT"), known)
         rules += [prose(f"### {lens}"), prompt, added]
     notes = section(INSTRUCTIONS_HEADING, *(next(project) for _ in everywhere(guidance.instructions)))

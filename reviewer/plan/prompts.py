@@ -10,7 +10,7 @@ from reviewer.plan.advice import PATTERNS_HEADING, Advice, everywhere
 from reviewer.plan.blocks import (
     CODE_FRAME,
     PROSE_BYTES_PER_TOKEN,
-    Block,
+    PromptPart,
     builtin,
     code_within,
     fenced,
@@ -95,7 +95,7 @@ class Prompter:
         patterns = join(builtin("false_positives"), section(PATTERNS_HEADING, stable))
         return Prompt(_texts(builtin("ruling"), patterns, frameworks), body.text, "ruling", RULING_SCHEMA)
 
-    def _advise(self, chunk: Chunk, layout: Layout) -> tuple[Block, Block]:
+    def _advise(self, chunk: Chunk, layout: Layout) -> tuple[PromptPart, PromptPart]:
         """The chunk's frameworks, and the rest of its advice. Where room is short the project's own words go first."""
         advice = self._advice.local(chunk.paths, layout.local_room)
         focused = join(advice, focus(chunk))
@@ -104,7 +104,7 @@ class Prompter:
         room = min(layout.advice_tokens - advice.tokens, (layout.advice_bytes - advice.size) // PROSE_BYTES_PER_TOKEN)
         return self._advice.frameworks(chunk.paths, room, practices=True), advice
 
-    def _spec(self, use: str) -> Block:
+    def _spec(self, use: str) -> PromptPart:
         return section(builtin(f"spec/{use}"), fenced("spec", self._guidance.spec or ""))
 
     def _layout(self, lenses: frozenset[Lens]) -> Layout:
@@ -138,11 +138,11 @@ def _input_tokens(reviewer: Reviewer) -> int:
     return limit.context_tokens - limit.max_output_tokens - MESSAGE_TOKENS
 
 
-def _texts(*blocks: Block) -> tuple[str, ...]:
+def _texts(*blocks: PromptPart) -> tuple[str, ...]:
     return tuple(block.text for block in blocks if block.text)
 
 
-def _claim(text: str) -> Block:
+def _claim(text: str) -> PromptPart:
     return section(prose("## Claim"), fenced("claim", text))
 
 

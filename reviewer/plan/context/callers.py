@@ -9,7 +9,7 @@ from reviewer.plan.context import evidence
 from reviewer.plan.context.index import Index, Key
 from reviewer.plan.context.languages import Language, language_of
 from reviewer.plan.context.mentions import Mention
-from reviewer.plan.context.source import Source
+from reviewer.plan.context.source import SourceFile
 from reviewer.plan.context.statements import Shape, arguments, code_of, fits, shape_of, statement_end
 from reviewer.plan.context.symbols import Impact, Symbol
 from reviewer.plan.focus import is_test
@@ -41,7 +41,7 @@ def search_keys(symbol: Symbol) -> list[Key]:
 
 
 def find_callers(
-    symbol: Symbol, index: Index, shown: Mapping[str, Set[int]], read: Callable[[str], Source | None]
+    symbol: Symbol, index: Index, shown: Mapping[str, Set[int]], read: Callable[[str], SourceFile | None]
 ) -> list[Caller]:
     """The best first. Calls take turns by their shape, so that the one that differs from fifty others is seen."""
     language = language_of(symbol.path)
@@ -83,7 +83,7 @@ def _likeliest(symbol: Symbol, scored: list[tuple[int, Mention]]) -> list[Mentio
     return [found for _, found in best]
 
 
-def _shape(name: str, mention: Mention, read: Callable[[str], Source | None] | None) -> Shape | None:
+def _shape(name: str, mention: Mention, read: Callable[[str], SourceFile | None] | None) -> Shape | None:
     passed = arguments(mention.code, name)
     path, line, _ = mention.match
     if passed is None and "(" in mention.code and read and (source := read(path)) and source.language:

@@ -9,7 +9,7 @@ from reviewer.plan.context import evidence
 from reviewer.plan.context.index import MANY, Index, Key
 from reviewer.plan.context.languages import Language, language_of
 from reviewer.plan.context.names import Use
-from reviewer.plan.context.source import Source, indent
+from reviewer.plan.context.source import SourceFile, indent
 from reviewer.plan.focus import is_test
 
 _MOST_CANDIDATES = 2  # with more that are equally likely, any choice would be a guess
@@ -32,13 +32,13 @@ class Lookup(NamedTuple):
 
 
 class Definitions:
-    def __init__(self, head: Tree, index: Index, read: Callable[[str], Source | None]) -> None:
+    def __init__(self, head: Tree, index: Index, read: Callable[[str], SourceFile | None]) -> None:
         """`read` gives the files that may be shown."""
         self._head = head
         self._index = index
         self._read = read
 
-    def look_up(self, user: Source, uses: Sequence[Use]) -> list[Lookup]:
+    def look_up(self, user: SourceFile, uses: Sequence[Use]) -> list[Lookup]:
         """Settles what it can without a search, and drops what is local, built in or a library's."""
         assert user.language
         imports = user.imports
@@ -110,7 +110,7 @@ class Definitions:
         return directories - _GENERIC_DIRECTORIES | {evidence.module_parts(p)[-1] for p in paths if p.count("/") < 2}
 
 
-def _declarations(source: Source, use: Use) -> list[Match]:
+def _declarations(source: SourceFile, use: Use) -> list[Match]:
     assert source.language
     lines = (Match(source.path, number, source.line(number)) for number in source.declaring(use.name))
     return [match for match in lines if _may_mean(use, match, source.language)]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from reviewer.change.model import FileChange, Hunk
 from reviewer.plan.context.outline import Definition
-from reviewer.plan.context.source import Source, indent
+from reviewer.plan.context.source import SourceFile, indent
 
 
-class Run(NamedTuple):
+class EditRun(NamedTuple):
     """Changed lines with no unchanged line between them."""
 
     start: int  # the number of the first added line, or of the line after the removed ones
@@ -19,11 +19,11 @@ class Run(NamedTuple):
     added: list[str]
 
 
-class Place(NamedTuple):
+class EditSite(NamedTuple):
     line: int
     removed_depth: int | None = None  # where lines were only removed below `line`: how far they were indented
 
-    def around(self, source: Source) -> list[Definition]:
+    def around(self, source: SourceFile) -> list[Definition]:
         found = source.around(self.line)
         if self.removed_depth is None:
             return found
@@ -33,14 +33,14 @@ class Place(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Edits:
     file: FileChange
-    runs: list[Run]
+    runs: list[EditRun]
     shown: set[int]
-    places: list[Place]
+    places: list[EditSite]
     # False where the head tree lacks the file or has another version, as it may beside a patch.
     in_tree: bool
 
 
-def read_edits(file: FileChange, source: Source | None) -> Edits:
+def read_edits(file: FileChange, source: SourceFile | None) -> Edits:
     runs = [run for hunk in file.hunks for run in _runs(hunk)]
     shown = {number for hunk in file.hunks for number in _numbers(hunk)}
     if source is None or not all(_stands_in(source, hunk) for hunk in file.hunks):
@@ -50,21 +50,21 @@ def read_edits(file: FileChange, source: Source | None) -> Edits:
     return Edits(file, runs, shown, places, in_tree=True)
 
 
-def _places(run: Run, source: Source) -> list[Place]:
+def _places(run: EditRun, source: SourceFile) -> list[EditSite]:
     """The two ends of a run: whatever starts and ends between them is in the diff."""
     if filled := [number for number, text in enumerate(run.added, run.start) if text.strip()]:
-        return [Place(number) for number in dict.fromkeys((filled[0], filled[-1]))]
+        return [EditSite(number) for number in dict.fromkeys((filled[0], filled[-1]))]
     return [place_of_removal(run, text, source) for text in [text for text in run.removed if text.strip()][:1]]
 
 
-def place_of_removal(run: Run, text: str, source: Source) -> Place:
+def place_of_removal(run: EditRun, text: str, source: SourceFile) -> EditSite:
     above = run.start - 1
     while above > 1 and not source.line(above).strip():
         above -= 1
-    return Place(above, indent(text))
+    return EditSite(above, indent(text))
 
 
-def _runs(hunk: Hunk) -> Iterator[Run]:
+def _runs(hunk: Hunk) -> Iterator[EditRun]:
     number, run = hunk.new_start, None
     for sign, group in groupby(hunk.body.split("\n"), itemgetter(0)):
         if sign == " ":
@@ -73,7 +73,7 @@ def _runs(hunk: Hunk) -> Iterator[Run]:
                 yield run
             run = None
             continue
-        run = run or Run(number, [], [])
+        run = run or EditRun(number, [], [])
         texts = [line[1:].removesuffix("\r") for line in group]
         (run.added if sign == "+" else run.removed).extend(texts)
         number += len(texts) if sign == "+" else 0
@@ -86,7 +86,7 @@ def _numbers(hunk: Hunk) -> range:
     return range(hunk.new_start, hunk.new_start + count)
 
 
-def _stands_in(source: Source, hunk: Hunk) -> bool:
+def _stands_in(source: SourceFile, hunk: Hunk) -> bool:
     texts = [line[1:] for line in hunk.body.split("\n") if line[0] != "-"]
     found = source.lines[hunk.new_start - 1 : hunk.new_start - 1 + len(texts)]
     # A line of the diff may be redacted, or be only a part of a long line.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
-from reviewer.plan.context.source import Source
+from reviewer.plan.context.source import SourceFile
 from reviewer.plan.model import Excerpt
 
 WIDEST_LINE = 240
@@ -19,7 +19,7 @@ Span = tuple[int, int]  # the first line and the last
 class Offer(NamedTuple):
     """Code worth showing, as alternatives from the fullest to the barest."""
 
-    source: Source
+    source: SourceFile
     why: str
     views: Sequence[Sequence[Span]]
     end: int = 0  # a view that stops before this line says so
@@ -81,7 +81,7 @@ class Packer:
         return True
 
 
-def _unseen(source: Source, span: Span, shown: Set[int]) -> Iterator[Span]:
+def _unseen(source: SourceFile, span: Span, shown: Set[int]) -> Iterator[Span]:
     """The runs of the span that are not shown, without blank edges and without runs that only close a block."""
     for is_shown, run in groupby(range(max(span[0], 1), min(span[1], len(source.lines)) + 1), shown.__contains__):
         filled = [] if is_shown else [number for number in run if source.lines[number - 1].strip()]
@@ -101,7 +101,7 @@ def _merge(blocks: list[_Block], shown: Set[int]) -> list[_Block]:
     return merged
 
 
-def _render(source: Source, block: _Block) -> tuple[Excerpt, int]:
+def _render(source: SourceFile, block: _Block) -> tuple[Excerpt, int]:
     lines = source.redacted_lines[block.start - 1 : block.end]
     clipped = tuple(line if len(line) <= WIDEST_LINE else f"{line[:WIDEST_LINE]} [line cut]" for line in lines)
     why = ", ".join(block.reasons)

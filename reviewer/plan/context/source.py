@@ -24,7 +24,7 @@ _IMPORTS = re.compile(
 Outlines = dict[tuple[str, int, int], Outline]
 
 
-class Source:
+class SourceFile:
     def __init__(self, path: str, text: str, redact: Callable[[str], str], outlines: Outlines) -> None:
         """`outlines` keeps what was parsed for longer than the text is kept."""
         self.path = path

@@ -9,20 +9,20 @@ from reviewer.change.model import FileChange, Tree
 from reviewer.plan.context import views
 from reviewer.plan.context.callers import Caller, find_callers, search_keys
 from reviewer.plan.context.definitions import Definitions, Lookup
-from reviewer.plan.context.edits import Edits, Place, read_edits
+from reviewer.plan.context.edits import Edits, EditSite, read_edits
 from reviewer.plan.context.evidence import is_distinctive, is_import
 from reviewer.plan.context.index import Index, Key
 from reviewer.plan.context.languages import language_of
 from reviewer.plan.context.names import used_names
 from reviewer.plan.context.packing import Offer, Packer
-from reviewer.plan.context.source import Outlines, Source
+from reviewer.plan.context.source import Outlines, SourceFile
 from reviewer.plan.context.symbols import Impact, Symbol, changed_body, changed_signatures
 from reviewer.plan.focus import is_test
 from reviewer.plan.model import Chunk, Excerpt
 from reviewer.redaction.secrets import is_secret_file
 
 T = TypeVar("T")
-_Places = list[tuple[str, Place]]
+_Places = list[tuple[str, EditSite]]
 
 # Bytes for one excerpt before it gives way to a barer view.
 CALLER_BYTES = 900
@@ -119,11 +119,11 @@ class Surroundings:
         uses = [use for group in groups for use in used_names(list(map(source.line, group)), source.language)]
         return packer, self._definitions.look_up(source, list(dict.fromkeys(uses))[:MOST_USES])[: MOST_USES // 3]
 
-    def _read(self, path: str) -> Source | None:
+    def _read(self, path: str) -> SourceFile | None:
         text = None if is_secret_file(path) else self._head.read(path)
-        return None if text is None else Source(path, text, self._redact, self._outlines)
+        return None if text is None else SourceFile(path, text, self._redact, self._outlines)
 
-    def _source(self, path: str) -> Source | None:
+    def _source(self, path: str) -> SourceFile | None:
         return self._changed_source(path) if self._may_read(path) else None
 
     def _read_wants(self, chunk: Chunk) -> _Wants:
@@ -150,14 +150,14 @@ class Surroundings:
     def _read_edits(self, file: FileChange) -> Edits:
         return read_edits(file, self._changed_source(file.path) if file.kind != "deleted" else None)
 
-    def _source_of(self, edits: Edits) -> Source | None:
+    def _source_of(self, edits: Edits) -> SourceFile | None:
         return self._changed_source(edits.file.path) if edits.in_tree else None
 
     def _signatures(self, edits: Edits) -> list[Symbol]:
         language = language_of(edits.file.path)
         return changed_signatures(edits, language, self._source_of(edits)) if language else []
 
-    def _bodies(self, places: Iterable[tuple[Edits, Place]]) -> list[Symbol]:
+    def _bodies(self, places: Iterable[tuple[Edits, EditSite]]) -> list[Symbol]:
         found = (
             changed_body(edits, place, source)
             for edits, place in places
@@ -181,7 +181,7 @@ class Surroundings:
             if source := self._source(caller.path):
                 yield views.caller_offer(source, caller.line, caller.why)
 
-    def _partly_shown(self, places: _Places, shown: Mapping[str, Set[int]]) -> Iterator[tuple[Source, Place]]:
+    def _partly_shown(self, places: _Places, shown: Mapping[str, Set[int]]) -> Iterator[tuple[SourceFile, EditSite]]:
         """Leaves out the places that need not even be parsed."""
         for path, place in places:
             source = self._changed_source(path)

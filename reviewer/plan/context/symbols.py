@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from reviewer.plan.context.edits import Edits, Place, Run, place_of_removal
+from reviewer.plan.context.edits import EditRun, Edits, EditSite, place_of_removal
 from reviewer.plan.context.evidence import import_words, module_name
 from reviewer.plan.context.languages import LONGEST_LINE, Language
 from reviewer.plan.context.outline import Definition
-from reviewer.plan.context.source import Source, indent
+from reviewer.plan.context.source import SourceFile, indent
 from reviewer.plan.context.statements import arguments, code_of, occurrences
 
 _CONSTRUCTORS = ("__init__", "__new__", "initialize", "constructor")
@@ -47,7 +47,7 @@ class Symbol(NamedTuple):
     is_module: bool = False
 
 
-def changed_signatures(edits: Edits, language: Language, source: Source | None) -> list[Symbol]:
+def changed_signatures(edits: Edits, language: Language, source: SourceFile | None) -> list[Symbol]:
     """What was removed, renamed or given another signature. `source` is None where only the diff can be read."""
     file = edits.file
     if file.kind in ("added", "copied"):
@@ -62,7 +62,7 @@ def changed_signatures(edits: Edits, language: Language, source: Source | None) 
     return [symbol for symbol in dict.fromkeys(found) if _is_searchable(symbol)]
 
 
-def changed_body(edits: Edits, place: Place, source: Source) -> Symbol | None:
+def changed_body(edits: Edits, place: EditSite, source: SourceFile) -> Symbol | None:
     """The definition that holds the place, unless the change brings it in."""
     found = _innermost(place.around(source))
     if found is None or (_is_added(found.line, edits.runs) and not _has_word(_removed_text(edits.runs), found.name)):
@@ -71,7 +71,7 @@ def changed_body(edits: Edits, place: Place, source: Source) -> Symbol | None:
     return symbol if _is_searchable(symbol) else None
 
 
-def _by_declaration(edits: Edits, language: Language, source: Source | None) -> Iterator[Symbol]:
+def _by_declaration(edits: Edits, language: Language, source: SourceFile | None) -> Iterator[Symbol]:
     """The declarations among the removed lines that do not come back; without a parser, also those that differ."""
     removed = [(run, text, name) for run in edits.runs for name, text in language.declared_in(run.removed)]
     if all(name.startswith(_TEST) for _, _, name in removed):
@@ -101,7 +101,7 @@ def _receiver(declaration: str) -> str:
     return found[found.lastindex or 0] if found else ""
 
 
-def _fields_gone(runs: Sequence[Run], source: Source) -> Iterator[Symbol]:
+def _fields_gone(runs: Sequence[EditRun], source: SourceFile) -> Iterator[Symbol]:
     """The fields and enum members whose names the file no longer has."""
     for run in runs:
         for text in run.removed:
@@ -113,7 +113,7 @@ def _fields_gone(runs: Sequence[Run], source: Source) -> Iterator[Symbol]:
                     yield Symbol(Impact.GONE, source.path, name, around[-1].name)
 
 
-def _by_outline(runs: Sequence[Run], language: Language, source: Source) -> Iterator[Symbol]:
+def _by_outline(runs: Sequence[EditRun], language: Language, source: SourceFile) -> Iterator[Symbol]:
     """The definitions that were there before with another signature. Text narrows down what must be parsed."""
     numbers = []
     removed = _removed_text(runs)
@@ -128,12 +128,12 @@ def _by_outline(runs: Sequence[Run], language: Language, source: Source) -> Iter
             yield symbol
 
 
-def _only_reformats(run: Run, language: Language) -> bool:
+def _only_reformats(run: EditRun, language: Language) -> bool:
     before, after = (_TOKEN.findall(code_of("\n".join(lines), language)) for lines in (run.removed, run.added))
     return before == after
 
 
-def _open_signature(start: int, text: str, language: Language, source: Source) -> list[int]:
+def _open_signature(start: int, text: str, language: Language, source: SourceFile) -> list[int]:
     """The line of a declaration that may still be going on at `start`."""
     depth = indent(text) + text.lstrip().startswith((")", "}", "]"))
     for number in range(start - 1, max(0, start - _LONGEST_SIGNATURE), -1):
@@ -151,7 +151,7 @@ def _open_signature(start: int, text: str, language: Language, source: Source) -
     return []
 
 
-def _compare(found: Definition, runs: Sequence[Run], language: Language, source: Source) -> Symbol | None:
+def _compare(found: Definition, runs: Sequence[EditRun], language: Language, source: SourceFile) -> Symbol | None:
     first, last = found.line, found.signature_end
     new_lines = source.lines[first - 1 : last]
     old_lines = list(new_lines)
@@ -184,11 +184,11 @@ def _innermost(around: Sequence[Definition]) -> Definition | None:
     return next((found for found in reversed(around) if found.name and not found.local), None)
 
 
-def _is_added(number: int, runs: Sequence[Run]) -> bool:
+def _is_added(number: int, runs: Sequence[EditRun]) -> bool:
     return any(run.start <= number < run.start + len(run.added) for run in runs)
 
 
-def _removed_text(runs: Sequence[Run]) -> str:
+def _removed_text(runs: Sequence[EditRun]) -> str:
     return "\n".join([text for run in runs for text in run.removed])
 
 

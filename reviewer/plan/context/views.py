@@ -7,7 +7,7 @@ from itertools import filterfalse
 from reviewer.plan.context.evidence import is_import
 from reviewer.plan.context.outline import Definition
 from reviewer.plan.context.packing import Offer, Span
-from reviewer.plan.context.source import Source, indent
+from reviewer.plan.context.source import SourceFile, indent
 from reviewer.plan.context.statements import code_of, statement_end
 
 LONGEST_FUNCTION = 120
@@ -23,7 +23,7 @@ _PREAMBLE = re.compile(r"\s*(?://|/\*|\*|#(?!\s*(?:include|define|if|else|endif|
 Views = list[list[Span]]
 
 
-def enclosing_views(source: Source, line: int, around: Sequence[Definition]) -> Views:
+def enclosing_views(source: SourceFile, line: int, around: Sequence[Definition]) -> Views:
     """The function that holds the line, or else the type or constant, or else a window."""
     functions = [found for found in around if found.kind == "function"]
     if not functions and source.language and not code_of(source.line(line), source.language).strip():
@@ -40,7 +40,7 @@ def enclosing_views(source: Source, line: int, around: Sequence[Definition]) -> 
     return [*whole, [*heads, window], heads]
 
 
-def has_nothing_around(source: Source, line: int, shown: Set[int]) -> bool:
+def has_nothing_around(source: SourceFile, line: int, shown: Set[int]) -> bool:
     """Whether the line is a top-level import, or is in a top-level definition that is shown whole."""
     if source.language and not indent(source.line(line)) and is_import(source.line(line)):
         return True
@@ -51,7 +51,7 @@ def has_nothing_around(source: Source, line: int, shown: Set[int]) -> bool:
     return first.startswith("@") or bool(source.language and source.language.declared(first))
 
 
-def place_views(source: Source, line: int | None) -> Views:
+def place_views(source: SourceFile, line: int | None) -> Views:
     """For a finding. Its line is in every view, down to the barest."""
     if line is None:
         return [[(1, end)] for end in (200, 80, 25, 1)]
@@ -65,7 +65,7 @@ def small_type_views(around: Sequence[Definition]) -> Views:
     return [[(found.start, found.end)] for found in holders[-1:] if _length(found) <= LONGEST_TYPE]
 
 
-def definition_offer(source: Source, line: int) -> Offer | None:
+def definition_offer(source: SourceFile, line: int) -> Offer | None:
     assert source.language
     name = source.language.declared(source.line(line))
     if source.language.grammar is None:
@@ -83,7 +83,7 @@ def definition_offer(source: Source, line: int) -> Offer | None:
     return Offer(source, f"defines {_full_name(found)}", [*views, [opening], [_signature(found)]], found.end)
 
 
-def caller_offer(source: Source, line: int, why: str) -> Offer:
+def caller_offer(source: SourceFile, line: int, why: str) -> Offer:
     end = statement_end(source.lines, line)
     functions = [found for found in source.around(line) if found.kind == "function"]
     if not functions:
@@ -111,11 +111,11 @@ def _windows(line: int) -> Views:
     return [[(line - reach, line + reach)] for reach in (WINDOW, WINDOW // 2)]
 
 
-def _is_among_imports(source: Source, line: int) -> bool:
+def _is_among_imports(source: SourceFile, line: int) -> bool:
     return source.language is not None and any(is_import(source.line(n)) for n in range(line - WINDOW // 2, line + 3))
 
 
-def _preamble_start(source: Source, start: int) -> int:
+def _preamble_start(source: SourceFile, start: int) -> int:
     """Takes in the comment above a definition, which in most languages is its documentation."""
     first = start
     while first > start - LONGEST_COMMENT and _PREAMBLE.match(source.line(first - 1)):
@@ -123,7 +123,7 @@ def _preamble_start(source: Source, start: int) -> int:
     return first
 
 
-def _constructor(source: Source, definition: Definition) -> Span | None:
+def _constructor(source: SourceFile, definition: Definition) -> Span | None:
     """The signature by which a large class is called."""
     assert source.language
     names = ("__init__", "initialize", "constructor", definition.name)
@@ -134,7 +134,7 @@ def _constructor(source: Source, definition: Definition) -> Span | None:
     return None
 
 
-def _block_end(source: Source, line: int) -> int:
+def _block_end(source: SourceFile, line: int) -> int:
     """Where a definition ends by its indentation, for languages without a grammar."""
     depth = indent(source.line(line))
     for number in range(statement_end(source.lines, line) + 1, len(source.lines) + 1):
