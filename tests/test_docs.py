@@ -1,8 +1,12 @@
 """The manual says what the code does."""
 
 import argparse
+import os
 import re
 import shlex
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -15,11 +19,12 @@ from reviewer.config.settings import Config
 from reviewer.panel.reading import MAX_REPLY_CHARACTERS
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
 
 
 def blocks(language):
-    return [block for text in PAGES.values() for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)]
+    found = re.findall(rf"```{language}\n(.*?)```", "\n".join(PAGES.values()), re.DOTALL)
+    return [textwrap.dedent(block) for block in found]  # a block in a list is indented
 
 
 def section(page, heading):
@@ -36,8 +41,26 @@ def test_every_link_leads_somewhere(page):
             assert anchor in {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings}, anchor
 
 
-def test_the_readme_lists_every_page():
-    assert all(f"(docs/{page.name})" in PAGES[ROOT / "README.md"] for page in ROOT.glob("docs/*.md"))
+def test_the_readme_lists_every_page_from_first_steps_to_reference():
+    listed = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", PAGES[ROOT / "README.md"], re.MULTILINE)
+    assert sorted(ROOT / path for path in listed) == sorted(PAGES.keys() - {ROOT / "README.md"})
+    assert listed == sorted(listed, key=lambda path: (path != "docs/get-started.md", "how-to/" not in path))
+
+
+def test_the_first_review_prints_what_get_started_shows(tmp_path):
+    page = PAGES[ROOT / "docs/get-started.md"]
+    command, shown = re.search(r"^reviewer (run .*?)\n```.*?```text\n(.*?)```", page, re.MULTILINE | re.DOTALL).groups()
+    without_keys = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    run = subprocess.run(
+        [sys.executable, "-m", "reviewer", *shlex.split(command)],
+        cwd=ROOT,
+        env=without_keys,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+    assert run.returncode == 1
+    assert run.stdout.startswith(shown)
 
 
 def test_every_command_in_an_example_parses():
