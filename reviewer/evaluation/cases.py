@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from reviewer.config.document import DocumentError, read_document
 from reviewer.config.problems import spell_key
-from reviewer.config.section import Section
+from reviewer.config.section import ConfigSection
 from reviewer.errors import InputError
 
 FORMAT_VERSION = 1
@@ -22,7 +22,7 @@ _PLAIN_WORDS = {
 }
 
 
-class Place(Section):
+class Place(ConfigSection):
     """Written as `path`, `path:line` or `path:line-line`, with the lines as they are after the change."""
 
     path: str
@@ -40,7 +40,7 @@ class Place(Section):
         return f"{self.path}:{lines}" if lines else self.path
 
 
-class Bug(Section):
+class Bug(ConfigSection):
     at: tuple[Place, ...] = Field(min_length=1)  # a finding may point at any of them
     description: str = Field(min_length=1)
 
@@ -54,7 +54,7 @@ class Bug(Section):
         return [place.groupdict() for place in places if place]
 
 
-class Case(Section):
+class Case(ConfigSection):
     """The change is either `patch`, applied to `files`, or what leads from the commit `base` to the commit `head`."""
 
     version: int
