@@ -56,7 +56,7 @@ def test_mixed_endings_stay_on_their_lines():
 
 
 def test_a_character_that_the_encoding_lacks_is_refused():
-    with pytest.raises(Refusal, match="cp1252"):
+    with pytest.raises(Refusal, match="lacks a character"):
         source("é = 1\n".encode("cp1252")).edited("1", "数")
 
 
