@@ -4,9 +4,12 @@ import subprocess
 import threading
 import weakref
 from contextlib import suppress
+from typing import IO
 
 from reviewer.change.git import Git, GitError
 from reviewer.change.limits import MAX_FILE_BYTES
+
+_UNREADABLE = "git could not read a file. Check the repository with `git fsck`."
 
 
 class Blobs:
@@ -26,7 +29,7 @@ class Blobs:
             except BaseException as error:
                 _stop(self._running)  # half an answer may be left in the pipe
                 if isinstance(error, OSError):
-                    raise GitError("git could not read a file. Check the repository with `git fsck`.") from None
+                    raise GitError(_UNREADABLE) from None
                 raise
 
     def _exchange(self, object_id: bytes) -> bytes | None:
@@ -40,19 +43,21 @@ class Blobs:
         assert process.stdin and process.stdout
         process.stdin.write(object_id + b"\n")
         process.stdin.flush()
-        header = process.stdout.readline().split()
-        if not header:
-            raise BrokenPipeError
-        if header[-1] == b"missing":
-            return None
-        size = int(header[-1])
-        if size > MAX_FILE_BYTES:
-            _stop(self._running)  # cheaper than reading past it
-            return None
-        data = process.stdout.read(size)
-        if process.stdout.read(1) != b"\n":
-            raise BrokenPipeError
-        return data
+        return read_blob(process.stdout)
+
+
+def read_blob(stream: IO[bytes]) -> bytes | None:
+    """The next answer of `git cat-file --batch`."""
+    header = stream.readline().split()
+    if header[-1:] == [b"missing"]:
+        return None
+    size = int(header[-1]) if header else 0
+    for _ in range(size // (MAX_FILE_BYTES + 1)):
+        stream.read(MAX_FILE_BYTES + 1)
+    data = stream.read(size % (MAX_FILE_BYTES + 1))
+    if stream.read(1) != b"\n":
+        raise GitError(_UNREADABLE)
+    return data if size <= MAX_FILE_BYTES else None
 
 
 def _stop(running: list[subprocess.Popen[bytes]]) -> None:

@@ -1,8 +1,10 @@
 """The difference between two trees of git objects, whatever anyone's settings and attributes say."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from reviewer.change.assets import is_asset
+from reviewer.change.encoding import as_utf8, decode_text
 from reviewer.change.git import Git
 from reviewer.change.limits import MAX_DIFF_BYTES, check_diff_size
 from reviewer.change.model import FileChange
@@ -36,29 +38,27 @@ def _decode_binaries(
     scratch: Git, files: tuple[FileChange, ...], old: GitTree, new: GitTree, size: int
 ) -> dict[str, FileChange]:
     """Real diffs for the source files that git takes for binary, such as UTF-16 or one with a stray NUL."""
-    readable: dict[str, FileChange] = {}
-    sides: tuple[list[bytes], list[bytes]] = ([], [])
+    readable: list[FileChange] = []
+    scripts = [bytearray(b"commit refs/heads/%d\ncommitter - <> 0 +0000\ndata 0\n" % side) for side in (0, 1)]
     for file in files:
         if not file.binary or is_asset(file.path):
             continue
-        before, after = old.read(file.old_path or file.path), new.read(file.path)
-        current = before if file.kind == "deleted" else after
-        if current is None or current.startswith("version https://git-lfs"):
-            continue
-        name = str(len(readable))
-        readable[name] = replace(file, binary=False, hunks=(), added=0, removed=0)
-        for side, text in zip(sides, (before, after), strict=True):
-            data = (text or "").encode()
-            side.append(b"M 100644 inline %b\ndata %d\n%b\n" % (name.encode(), len(data), data))
-            size += len(data)
-        check_diff_size(size)
-    if not readable:
-        return {}
-    script = [
-        b"commit refs/heads/%b\ncommitter - <> 0 +0000\ndata 0\n%b" % (branch, b"".join(side))
-        for branch, side in zip((b"before", b"after"), sides, strict=True)
-    ]
-    scratch.run("fast-import", "--quiet", stdin=b"".join(script))
-    for diff in parse_diff(scratch.run("diff-tree", "--text", *_FORMAT, "before", "after")):
-        readable[diff.path] = replace(readable[diff.path], hunks=diff.hunks, added=diff.added, removed=diff.removed)
-    return {file.path: file for file in readable.values()}
+        sides = _text(old, file.old_path or file.path), _text(new, file.path)
+        if sides[file.kind != "deleted"] is not None:
+            for index, data in enumerate(side or b"" for side in sides):
+                scripts[index] += b"M 100644 inline %d\ndata %d\n%b\n" % (len(readable), len(data), data)
+            check_diff_size(size + sum(map(len, scripts)))
+            readable.append(replace(file, binary=False))
+    if readable:
+        scratch.run("fast-import", "--quiet", stdin=b"".join(scripts))
+        for diff in parse_diff(scratch.run("diff-tree", "--text", *_FORMAT, "refs/heads/0", "refs/heads/1")):
+            readable[int(diff.path)] = readable[int(diff.path)].with_content(diff)
+    return {file.path: file for file in readable}
+
+
+def _text(tree: GitTree, path: str) -> bytes | None:
+    data = tree.read_bytes(path)
+    with suppress(UnicodeError):
+        if data is not None and decode_text(data) is not None and not data.startswith(b"version https://git-lfs"):
+            return as_utf8(data)
+    return None

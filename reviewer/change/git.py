@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from reviewer.change.encoding import decode_narrow
+from reviewer.change.encoding import decode, decode_path
 from reviewer.errors import InputError
 
 MAX_OUTPUT_BYTES = 500_000_000
@@ -44,6 +44,10 @@ class GitError(InputError):
         self.status = status
 
 
+class NotARepositoryError(GitError):
+    """The directory is in no repository."""
+
+
 class Git:
     def __init__(self, directory: Path, environ: Mapping[str, str] | None = None) -> None:
         self.directory = directory
@@ -53,15 +57,8 @@ class Git:
     def discover(cls, cwd: Path) -> "Git":
         """The repository around `cwd`, at the top of its work tree if it has one."""
         git = cls(cwd)
-        try:
-            if git.text("rev-parse", "--is-inside-work-tree") == "true":
-                return cls(git.path("--show-toplevel"))
-            return cls(git.path("--absolute-git-dir"))
-        except GitError as error:
-            if "not a git repository" in str(error):
-                message = f"{cwd} is not in a git repository. Run this inside one, or give a patch with --diff FILE."
-                raise GitError(message, error.status) from None
-            raise
+        in_work_tree = git.text("rev-parse", "--is-inside-work-tree") == "true"
+        return cls(git.path("--show-toplevel" if in_work_tree else "--absolute-git-dir"))
 
     def run(self, *args: str, stdin: bytes | None = None) -> bytes:
         with self.output(*args, stdin=stdin) as stream:
@@ -71,7 +68,11 @@ class Git:
         return data
 
     def text(self, *args: str) -> str:
-        return decode_narrow(self.run(*args)).strip()
+        return decode(self.run(*args)).strip()
+
+    def names(self, *args: str) -> list[str]:
+        """The paths that a command lists with `-z`, sorted."""
+        return sorted({decode_path(name) for name in self.run(*args).split(b"\0") if name})
 
     def ask(self, *args: str) -> str | None:
         """The answer of a command that exits with 1 to say that there is none."""
@@ -102,7 +103,7 @@ class Git:
                     raise
             if process.returncode:
                 errors.seek(0)
-                raise self._failure(args, process.returncode, decode_narrow(errors.read(100_000)))
+                raise self._failure(args, process.returncode, decode(errors.read(100_000)))
 
     def start(self, *args: str, stdin: int | IO[bytes], stderr: int | IO[bytes]) -> subprocess.Popen[bytes]:
         try:
@@ -123,6 +124,10 @@ class Git:
         return {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)} | _FIXED | self.environ
 
     def _failure(self, args: Sequence[str], status: int, said: str) -> GitError:
+        """git exits with 128 for every fatal error, so this is the one place that reads its words."""
+        if "not a git repository" in said:
+            fix = "Run this inside one, or give a patch with --diff FILE."
+            return NotARepositoryError(f"{self.directory} is not in a git repository. {fix}", status)
         if "dubious ownership" in said:
             advice = said.strip().rpartition("\n")[2].strip()
             return GitError(f"The repository belongs to another user. If you trust it, run: {advice}", status)

@@ -1,8 +1,8 @@
 """A change as values. Text is decoded and holds no surrogates; lines end at LF and nowhere else."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol
 
 SYMLINK_MODE = "120000"
@@ -46,15 +46,21 @@ class FileChange:
     binary: bool = False
     old_mode: str | None = None
     new_mode: str | None = None
+    undecodable: str | None = None  # where its diff is not UTF-8: a hash of the edited bytes that the text has lost
 
     def lines(self) -> Iterator[Line]:
         for hunk in self.hunks:
             yield from hunk.lines()
 
+    def with_content(self, other: "FileChange") -> "FileChange":
+        """The other's diff, under this file's names and modes."""
+        names = replace(other, path=self.path, old_path=self.old_path, kind=self.kind)
+        return replace(names, old_mode=self.old_mode, new_mode=self.new_mode)
+
     def digest(self) -> str:
         """Names what the change does to this file. A rebase that only moves the lines keeps it."""
         edits = "\n".join(line.sign + line.text for line in self.lines() if line.sign != " ")
-        return hashlib.sha256(edits.encode()).hexdigest()[:16]
+        return hashlib.sha256((edits + (self.undecodable or "")).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +89,10 @@ class Tree(Protocol):
     def read(self, path: str) -> str | None:
         """The decoded text, or None for a file that is absent, binary or too large."""
 
+    def read_many(self, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
+        """Each path with its text, in that order, without those that `read` has no text for."""
+        return ((path, text) for path in paths if (text := self.read(path)) is not None)
+
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
         """The lines that hold any of the whole words, in files whose names end in any of the suffixes."""
 
@@ -92,3 +102,4 @@ class Snapshot:
     change: Change
     head: Tree  # the code after the change: untrusted
     trusted: Tree  # where config, prompts, conventions and .gitattributes come from
+    before: Tree | None = None  # the code that the diff starts from

@@ -1,15 +1,14 @@
 """Unified diffs to values. What cannot be read in full is refused, never read in part."""
 
-import codecs
 import re
 from collections import defaultdict
 from dataclasses import replace
 
-from reviewer.change.encoding import decode_path, decode_wide
+from reviewer.change.encoding import as_utf8, decode_path
 from reviewer.change.limits import check_diff_size, check_file_count
 from reviewer.change.model import FileChange
 from reviewer.change.scanner import Scanner
-from reviewer.change.sections import Section, read_section
+from reviewer.change.sections import DiffSection, read_section
 from reviewer.change.series import combine
 from reviewer.errors import InputError
 
@@ -47,24 +46,25 @@ def parse_steps(data: bytes) -> list[FileChange]:
         raise InputError("This is a web page, not a diff. Download the raw diff, and check that you are signed in.")
     sections = _read_sections(data)
     if not sections:
-        raise InputError("This is not a unified diff: it names no changed file. Make one with `git diff` or `diff -u`.")
+        raise InputError(
+            "This is not a unified diff: it names no changed file. Make one with `git diff` or `diff -u`, in UTF-8."
+        )
     return _keep_apart(sections)
 
 
 def _as_git_wrote_it(data: bytes) -> bytes:
-    if (text := decode_wide(data)) is not None:
-        data = text.encode()
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise InputError("The diff is UTF-16 that is cut off or damaged. Save it with `git diff --output=FILE`.")
-    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        data = as_utf8(data)
+    except UnicodeError:
+        raise InputError("The diff is UTF-16 that is cut off or damaged. Use `git diff --output=FILE`.") from None
     if data.startswith(b"\x1b[") or b"\n\x1b[" in data:  # a file's own escape codes would come after a sign
         data = _COLOUR.sub(b"", data)
     return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 
-def _read_sections(data: bytes) -> list[Section]:
+def _read_sections(data: bytes) -> list[DiffSection]:
     scanner = Scanner(data)
-    sections: list[Section] = []
+    sections: list[DiffSection] = []
     paths: set[str] = set()
     in_message = False  # a commit's message, where any text may stand
     unfinished = False  # whether the diff is cut off if it ends here
@@ -120,7 +120,7 @@ def _refuse_stray_change(scanner: Scanner, is_preamble: bool) -> None:
         raise scanner.cut_off("in a header")
 
 
-def _keep_apart(sections: list[Section]) -> list[FileChange]:
+def _keep_apart(sections: list[DiffSection]) -> list[FileChange]:
     """Where taking off the first directory would make one name of two, it stays on."""
     spellings = defaultdict(set)
     for section in sections:

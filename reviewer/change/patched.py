@@ -1,51 +1,55 @@
 """A directory as it is after a patch, worked out in memory."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 
-from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Match
+from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Hunk, Match, Tree
 from reviewer.change.search import Words, scan
-from reviewer.change.series import histories
+from reviewer.change.series import as_one, histories
 from reviewer.change.trees import DirectoryTree
 
+_SIGN = re.compile(r"^[+-]", re.MULTILINE)
 
-class PatchedTree:
+
+class PatchedTree(Tree):
     """The directory may have the patch already, or not yet. A changed file that fits neither reads as None."""
 
-    def __init__(self, directory: DirectoryTree, steps: Sequence[FileChange], files: Sequence[FileChange]) -> None:
+    def __init__(self, directory: DirectoryTree, steps: Iterable[FileChange]) -> None:
         self._directory = directory
-        self._histories = histories(steps)
-        self._files = {file.path: file for file in files}
-        self._touched = {*self._files, *(step.old_path for step in steps if step.kind == "renamed")}
-        self._present = {
-            file.path
-            for file in files
-            if file.kind != "deleted" and file.new_mode not in (SYMLINK_MODE, SUBMODULE_MODE)
+        self._histories = cache(lambda: histories(steps))
+        self._patched = cache(self._post_image)
+
+    @cached_property
+    def _touched(self) -> dict[str, FileChange | None]:
+        """The last step of each path that the patch names, or None where it leaves no file."""
+        steps = (step for history in self._histories().values() for step in history)
+        moved = dict.fromkeys(step.old_path for step in steps if step.old_path and step.kind == "renamed")
+        return moved | {
+            path: None if last.kind == "deleted" else last for path, (*_, last) in self._histories().items()
         }
-        self._texts: dict[str, str | None] = {}
 
     def paths(self) -> Sequence[str]:
-        return sorted(self._present.union(path for path in self._directory.paths() if path not in self._touched))
+        changed = (path for path, step in self._touched.items() if _is_regular(step))
+        return sorted({*self._directory.paths()}.difference(self._touched, self._directory.private).union(changed))
 
     def exists(self, path: str) -> bool:
-        if path not in self._touched:
-            return self._directory.exists(path)
-        return path in self._files and self._files[path].kind != "deleted"
+        return self._touched[path] is not None if path in self._touched else self._directory.exists(path)
 
     def read(self, path: str) -> str | None:
-        if path not in self._touched:
-            return self._directory.read(path)
-        if path not in self._texts:
-            known = path in self._present and not self._files[path].binary
-            self._texts[path] = self._post_image(self._files[path]) if known else None
-        return self._texts[path]
+        if path in self._touched:
+            return self._patched(path) if _is_regular(self._touched[path]) else None
+        return None if path in self._directory.private else self._directory.read(path)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
         endings = tuple(suffixes)
-        changed = scan(((path, self.read(path)) for path in self._present if path.endswith(endings)), Words(words))
-        return sorted([*changed, *(m for m in self._directory.search(words, suffixes) if m.path not in self._touched)])
+        return list(scan(self.read_many([path for path in self.paths() if path.endswith(endings)]), Words(words)))
 
-    def _post_image(self, file: FileChange) -> str | None:
-        history = self._histories[file.path]
+    def _post_image(self, path: str) -> str | None:
+        history = self._histories()[path]
+        if (file := as_one(history)).binary:
+            return None
         applied = self._directory.read(history[0].old_path or history[0].path)
         for step in history:
             applied = _apply(step, "" if step.kind == "added" else applied)
@@ -54,6 +58,24 @@ class PatchedTree:
         already_there = file.kind != "added" and file.added >= file.removed and not file.old_path
         candidates = (as_it_is, applied) if already_there else (applied, as_it_is)
         return next((text for text in candidates if text is not None and _fits(file, _lines(text), "new")), None)
+
+
+def reverse(step: FileChange) -> FileChange:
+    """The step that undoes this one."""
+    hunks = tuple(
+        Hunk(hunk.new_start, hunk.old_start, _SIGN.sub(lambda sign: "-" if sign[0] == "+" else "+", hunk.body))
+        for hunk in step.hunks
+    )
+    undone = replace(step, hunks=hunks, added=step.removed, removed=step.added, new_mode=step.old_mode)
+    if step.kind == "renamed":
+        return replace(undone, path=step.old_path or "", old_path=step.path)
+    if step.kind in ("added", "copied"):
+        return replace(undone, kind="deleted", old_path=None)
+    return replace(undone, kind="added") if step.kind == "deleted" else undone
+
+
+def _is_regular(step: FileChange | None) -> bool:
+    return step is not None and step.new_mode not in (SYMLINK_MODE, SUBMODULE_MODE)
 
 
 def _apply(step: FileChange, text: str | None) -> str | None:

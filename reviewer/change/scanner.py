@@ -3,7 +3,7 @@
 import io
 import re
 
-from reviewer.change.encoding import decode_narrow
+from reviewer.change.encoding import decode
 from reviewer.change.model import Hunk
 from reviewer.errors import InputError
 
@@ -44,8 +44,8 @@ class Scanner:
     def cut_off(self, where: str) -> InputError:
         return self.error(f"it is cut off or damaged {where}")
 
-    def read_hunk(self) -> tuple[Hunk, int, int]:
-        """The hunk that starts here, and how many lines it adds and removes."""
+    def read_hunk(self) -> tuple[Hunk, bytes]:
+        """The hunk that starts here, and its lines as bytes, each after an LF."""
         header = _HUNK_HEADER.match(self.line)
         if not header:
             raise self.cut_off("in a hunk's header")
@@ -70,10 +70,10 @@ class Scanner:
             # A side with no lines is numbered by the line before the hunk.
             old_start=old_start + 1 if old_count == 0 else max(old_start, 1),
             new_start=new_start + 1 if new_count == 0 else max(new_start, 1),
-            body=decode_narrow(body[1:-1]),
-            heading=decode_narrow(header[5]),
+            body=decode(body[1:-1]),
+            heading=decode(header[5]),
         )
-        return hunk, body.count(b"\n+"), body.count(b"\n-")
+        return hunk, body[:-1]
 
     def _skip_body(self, old: int, new: int) -> None:
         """Goes by the counts alone, since a removed `-- comment` looks just like a file's header."""

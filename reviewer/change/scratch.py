@@ -13,7 +13,7 @@ from pathlib import Path
 from reviewer.change.git import Git
 
 
-def scratch_repository(source: Git) -> Git:
+def scratch_repository(source: Git | None = None) -> Git:
     """It is deleted when nothing refers to it any more, or at exit."""
     directory = Path(tempfile.mkdtemp(prefix="reviewer-"))
     scratch = Git(
@@ -29,7 +29,8 @@ def scratch_repository(source: Git) -> Git:
         },
     )
     weakref.finalize(scratch, shutil.rmtree, directory, ignore_errors=True)
-    object_format = source.text("rev-parse", "--show-object-format")
+    object_format = source.text("rev-parse", "--show-object-format") if source else "sha1"
     scratch.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
-    (directory / "objects/info/alternates").write_bytes(bytes(source.path("--git-path", "objects")) + b"\n")
+    if source:
+        (directory / "objects/info/alternates").write_bytes(bytes(source.path("--git-path", "objects")) + b"\n")
     return scratch

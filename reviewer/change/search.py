@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import groupby
 
-from reviewer.change.encoding import decode_narrow, decode_path
+from reviewer.change.encoding import decode, decode_path
 from reviewer.change.git import Git, GitError
 from reviewer.change.model import Match
 
@@ -48,7 +48,7 @@ def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) 
         return [
             Match(path_of(name), int(number), text)
             for name, number, raw in _run_grep(git, [mode, *where], patterns)
-            if len(text := decode_narrow(raw).removeprefix("\ufeff")) <= MAX_LINE_LENGTH and "\0" not in text
+            if len(text := decode(raw)) <= MAX_LINE_LENGTH and "\0" not in text
         ]
 
     matches: list[Match] = []

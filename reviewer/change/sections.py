@@ -1,10 +1,11 @@
 """One file's part of a diff: its headers, in git's dialect or that of plain `diff`, and its hunks."""
 
+import hashlib
 import re
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from reviewer.change.encoding import decode_path
+from reviewer.change.encoding import UNDECODABLE, decode_path
 from reviewer.change.model import FileChange
 from reviewer.change.names import NO_FILE, marker_name, marks_absence, split_pair, unquote, without_prefix
 from reviewer.change.scanner import Scanner
@@ -14,6 +15,7 @@ _GIT_FIELD = re.compile(
 )
 _BINARY_NOTE = re.compile(rb"Binary files (.+) differ *")
 _BINARY_BLOCK = re.compile(rb"(?:literal|delta) \d+")
+_EDIT = re.compile(rb"\n[+-].*")
 _MODE = re.compile(rb"[0-7]{6}")
 # The id of the empty file in SHA-1 or SHA-256, or a placeholder padded with zeros.
 _NO_CONTENT = rb"(?:(?:e69d|473a)[0-9a-f]*|[0-9a-f]{0,2}0{6,})"
@@ -21,22 +23,22 @@ _EMPTY_INDEX = re.compile(_NO_CONTENT + rb"\.\." + _NO_CONTENT)
 _LFS_POINTER = re.compile(r"version https://git-lfs\.github\.com/spec/v1\noid sha256:[0-9a-f]{64}\nsize \d+")
 
 
-class Section(NamedTuple):
+class DiffSection(NamedTuple):
     file: FileChange
     full_name: bytes = b""  # from plain `diff`, where what counts as a prefix is a guess
 
 
-def read_section(scanner: Scanner) -> Section | None:
+def read_section(scanner: Scanner) -> DiffSection | None:
     """The section that starts at the scanner's line, if one does."""
     if scanner.line.startswith(b"diff --git "):
-        return Section(_read_git_section(scanner))
+        return DiffSection(_read_git_section(scanner))
     if _at_markers(scanner):
         return _read_plain_section(scanner)
     if note := _BINARY_NOTE.fullmatch(scanner.line):
         old, new = split_pair(note[1], b" and ") or (b"", b"")
         file = FileChange(path=_path(scanner, without_prefix(old, new)), binary=True)
         scanner.advance()
-        return Section(file, new)
+        return DiffSection(file, new)
     return None
 
 
@@ -44,7 +46,7 @@ def _at_markers(scanner: Scanner) -> bool:
     return scanner.line.startswith(b"--- ") and scanner.next_starts_with(b"+++ ")
 
 
-def _read_plain_section(scanner: Scanner) -> Section:
+def _read_plain_section(scanner: Scanner) -> DiffSection:
     before, after = scanner.advance()[4:], scanner.advance()[4:]
     old, new = marker_name(before), marker_name(after)
     file = _with_hunks(scanner, FileChange(path=_path(scanner, without_prefix(old, new))))
@@ -53,7 +55,7 @@ def _read_plain_section(scanner: Scanner) -> Section:
         file = replace(file, kind="added")
     elif new == NO_FILE or (marks_absence(after) and file.removed == length):
         file = replace(file, kind="deleted")
-    return Section(file, b"" if NO_FILE in (old, new) else new)
+    return DiffSection(file, b"" if NO_FILE in (old, new) else new)
 
 
 def _read_git_section(scanner: Scanner) -> FileChange:
@@ -141,17 +143,19 @@ def _skip_binary(scanner: Scanner) -> bool:
 
 
 def _with_hunks(scanner: Scanner, file: FileChange) -> FileChange:
-    hunks, added, removed = [], 0, 0
+    hunks, bodies = [], []
     while scanner.line.startswith(b"@@ "):
-        hunk, plus, minus = scanner.read_hunk()
+        hunk, body = scanner.read_hunk()
         hunks.append(hunk)
-        added += plus
-        removed += minus
+        bodies.append(body)
         while not scanner.line and not scanner.at_end:
             scanner.advance()
     if not hunks:
         raise scanner.cut_off("after a file's header")
-    whole = replace(file, hunks=tuple(hunks), added=added, removed=removed)
+    data = b"".join(bodies)
+    whole = replace(file, hunks=tuple(hunks), added=data.count(b"\n+"), removed=data.count(b"\n-"))
+    if sum(hunk.body.count(UNDECODABLE) for hunk in hunks) > data.count(UNDECODABLE.encode()):
+        whole = replace(whole, undecodable=hashlib.sha256(b"".join(_EDIT.findall(data))).hexdigest())
     return replace(file, binary=True) if _is_lfs_pointer(whole) else whole
 
 

@@ -7,11 +7,11 @@ from functools import reduce
 
 from reviewer.change.model import FileChange, Hunk, Line
 
-_MAX_WEAVING = 20_000_000  # steps times characters: each step goes over all the earlier ones again
+_MAX_COMPOSING = 20_000_000  # steps times characters: each step goes over all the earlier ones again
 
 
 def combine(steps: Iterable[FileChange]) -> tuple[FileChange, ...]:
-    return tuple(_as_one(history) for history in histories(steps).values())
+    return tuple(map(as_one, histories(steps).values()))
 
 
 def histories(steps: Iterable[FileChange]) -> dict[str, list[FileChange]]:
@@ -26,14 +26,14 @@ def histories(steps: Iterable[FileChange]) -> dict[str, list[FileChange]]:
     return by_path
 
 
-def _as_one(history: Sequence[FileChange]) -> FileChange:
+def as_one(history: Sequence[FileChange]) -> FileChange:
     first, last = history[0], history[-1]
     if len(history) == 1:
         return first
     hunks = tuple(hunk for step in history for hunk in step.hunks)
-    if len(history) == 2 or len(history) * sum(len(hunk.body) for hunk in hunks) <= _MAX_WEAVING:
+    if len(history) == 2 or len(history) * sum(len(hunk.body) for hunk in hunks) <= _MAX_COMPOSING:
         with suppress(_UnrelatedError):  # then the hunks stay as they came, one patch after the other
-            hunks = reduce(_weave, (step.hunks for step in history))
+            hunks = reduce(_compose, (step.hunks for step in history))
     origin = next((step for step in history if step.old_path), None)
     if last.kind == "deleted":
         named = last
@@ -51,6 +51,7 @@ def _as_one(history: Sequence[FileChange]) -> FileChange:
         binary=any(step.binary for step in history),
         old_mode=first.old_mode,
         new_mode=last.new_mode,
+        undecodable="".join(step.undecodable or "" for step in history) or None,
     )
 
 
@@ -58,7 +59,7 @@ class _UnrelatedError(Exception):
     """The second patch was not made on top of the first."""
 
 
-def _weave(first: tuple[Hunk, ...], second: tuple[Hunk, ...]) -> tuple[Hunk, ...]:
+def _compose(first: tuple[Hunk, ...], second: tuple[Hunk, ...]) -> tuple[Hunk, ...]:
     """Both patches as one, numbered as the final file. A line that one adds and the next takes out shows as removed."""
     left, removed = _by_middle_number(first, "-")
     found, added = _by_middle_number(second, "+")

@@ -8,7 +8,7 @@ from reviewer.change.compare import compare
 from reviewer.change.git import Git
 from reviewer.change.model import Change, FileChange, Snapshot
 from reviewer.change.parser import parse_steps
-from reviewer.change.patched import PatchedTree
+from reviewer.change.patched import PatchedTree, reverse
 from reviewer.change.scratch import scratch_repository
 from reviewer.change.series import combine
 from reviewer.change.trees import DirectoryTree, GitTree
@@ -20,7 +20,7 @@ def from_commits(git: Git, *, merge_base: str, head: str, trusted: str, label: s
     merge_base, head, trusted = (refs.resolve(git, ref) for ref in (merge_base, head, trusted))
     files = compare(git, scratch_repository(git), merge_base, head)
     change = Change(files=files, label=label, base=merge_base, head=head)
-    return Snapshot(change, head=GitTree(git, head), trusted=GitTree(git, trusted))
+    return Snapshot(change, head=GitTree(git, head), trusted=GitTree(git, trusted), before=GitTree(git, merge_base))
 
 
 def from_refs(git: Git, base: str, head: str) -> Snapshot:
@@ -46,21 +46,23 @@ def from_worktree(git: Git, base: str | None) -> Snapshot:
         trusted, label = GitTree(git, tip), f"this branch and its uncommitted work against {name}"
     work = capture(git, scratch)
     files = {file.path: file for file in compare(git, scratch, start, work.tree)}
-    for path in work.concealed:
+    for path in work.filtered:
         files[path] = replace(files.get(path, FileChange(path=path)), binary=True, hunks=(), added=0, removed=0)
-    is_committed = commit and not work.concealed and work.tree == git.text("rev-parse", f"{commit}^{{tree}}")
+    is_committed = commit and not work.filtered and work.tree == git.text("rev-parse", f"{commit}^{{tree}}")
     change = Change(
         files=tuple(files.values()),
         label=label,
         base=fork,
         head=commit if is_committed else None,
-        untracked=work.untracked,
+        untracked=tuple(work.untracked),
     )
-    return Snapshot(change, head=GitTree(scratch, work.tree), trusted=trusted)
+    return Snapshot(
+        change, head=GitTree(scratch, work.tree), trusted=trusted, before=GitTree(git if fork else scratch, start)
+    )
 
 
 def from_patch(data: bytes, directory: Path, label: str) -> Snapshot:
     steps = parse_steps(data)
-    files = combine(steps)
     tree = DirectoryTree(directory)
-    return Snapshot(Change(files=files, label=label), head=PatchedTree(tree, steps, files), trusted=tree)
+    head, before = PatchedTree(tree, steps), PatchedTree(tree, map(reverse, reversed(steps)))
+    return Snapshot(Change(files=combine(steps), label=label), head=head, trusted=tree, before=before)

@@ -2,22 +2,24 @@
 
 import os
 import stat
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from reviewer.change.blobs import Blobs
+from reviewer.change.blobs import Blobs, read_blob
 from reviewer.change.encoding import decode_path, decode_text, encode_path
 from reviewer.change.git import Git, GitError
 from reviewer.change.limits import MAX_FILE_BYTES
-from reviewer.change.model import Match
+from reviewer.change.model import Match, Tree
+from reviewer.change.scratch import scratch_repository
 from reviewer.change.search import Words, grep, scan
+from reviewer.change.worktree import opaque_attributes
 
 MAX_LOOSE_ENTRIES = 5000
 _NOT_THE_PROJECT = ("node_modules", "__pycache__", "venv")
 
 
-class GitTree:
+class GitTree(Tree):
     def __init__(self, git: Git, commit: str) -> None:
         self.git = git
         self.commit = commit
@@ -46,15 +48,31 @@ class GitTree:
         )
 
     def read(self, path: str) -> str | None:
-        object_id = self._ids.get(path)
-        data = self._blobs.read(object_id) if object_id else None
+        data = self.read_bytes(path)
         return None if data is None else decode_text(data)
+
+    def read_bytes(self, path: str) -> bytes | None:
+        object_id = self._ids.get(path)
+        return self._blobs.read(object_id) if object_id else None
+
+    def read_many(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+        wanted = [(path, object_id) for path in paths if (object_id := self._ids.get(path))]
+        request = b"".join(object_id + b"\n" for _, object_id in wanted)
+        with self._offline.output("cat-file", "--batch", "--buffer", stdin=request) as stream:
+            for path, _ in wanted:
+                if (data := read_blob(stream)) is not None and (text := decode_text(data)) is not None:
+                    yield path, text
+
+    @cached_property
+    def _offline(self) -> Git:
+        """A partial clone would fetch each file that it lacks on its own."""
+        return scratch_repository(self.git)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
         return grep(self.git, self.commit, Words(words), suffixes)
 
 
-class DirectoryTree:
+class DirectoryTree(Tree):
     """In a repository, what git does not ignore. Elsewhere, a directory too large to be one project lists nothing."""
 
     def __init__(self, root: Path) -> None:
@@ -66,10 +84,20 @@ class DirectoryTree:
         try:
             if self.git.text("rev-parse", "--show-prefix") and self.git.ask("check-ignore", "."):
                 return None
-            listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            return frozenset(self.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
         except GitError:
             return None
-        return frozenset(decode_path(name) for name in listing.split(b"\0") if name)
+
+    @cached_property
+    def private(self) -> frozenset[str]:
+        """What is here but not, or not in this form, for others to see: ignored, untracked and decrypted files."""
+        if self._known_to_git is None:
+            scratch = scratch_repository()
+            git = Git(self._root, scratch.environ | {"GIT_WORK_TREE": str(self._root)})
+            listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+            return frozenset(git.names(*listing) if self._paths else ())
+        hidden = [f":(exclude,{attribute})" for attribute in opaque_attributes(self.git)]
+        return self._known_to_git.difference(self.git.names("ls-files", "-z", "--", ".", *hidden))
 
     @cached_property
     def _paths(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reviewer.agent.cache import ReplyCache
 from reviewer.agent.progress import Progress
-from reviewer.change.encoding import decode_text
+from reviewer.change.encoding import UNDECODABLE, decode_text, not_utf8
 from reviewer.change.git import Git
 from reviewer.change.limits import MAX_DIFF_BYTES
 from reviewer.change.model import Change, Snapshot, Tree
@@ -84,6 +84,8 @@ def read_text(path: Path, flag: str) -> str:
     text = decode_text(read_bytes(path, flag))
     if text is None:
         raise InputError(f"{path} is not a text file. Give {flag} plain text, saved as UTF-8.")
+    if UNDECODABLE in text:
+        say(f"warning: {not_utf8([str(path)])}")
     return text
 
 

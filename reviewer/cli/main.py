@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _spare_inputs(args)
+        _refuse_to_overwrite_inputs(args)
         return int(importlib.import_module(f"reviewer.cli.{args.command}").run(args, dict(os.environ)))
     except InputError as error:
         say(f"error: {error}")
@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stderr.flush()
 
 
-def _spare_inputs(args: argparse.Namespace) -> None:
+def _refuse_to_overwrite_inputs(args: argparse.Namespace) -> None:
     output = getattr(args, "output", None)
     for flag in ("diff", "config", "spec", "report", "ledger", "compare", "judge"):
         given = getattr(args, flag, None)

@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from reviewer.change.git import Git, GitError
+from reviewer.change.git import Git, GitError, NotARepositoryError
 from reviewer.change.model import Change
 from reviewer.change.refs import find_commit
 from reviewer.ledger.chain import FILE_NAME
 
 # Under the git directory, where no commit or checkout can put a file.
 _FOLDER = "consensus-review"
+# A saved report names its pull request only here, at the start of its label.
 _PULL_REQUEST = re.compile(r"[\w-]+/[\w.-]+#\d+(?= against )")
 
 
@@ -27,7 +28,7 @@ class Clone:
         try:
             self.git = Git.discover(directory)
         except GitError as error:
-            self.problem = "This is not a git repository." if "not in a git repository" in str(error) else str(error)
+            self.problem = "This is not a git repository." if isinstance(error, NotARepositoryError) else str(error)
 
     @cached_property
     def head(self) -> str | None:

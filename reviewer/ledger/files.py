@@ -4,8 +4,7 @@ import contextlib
 import os
 import shutil
 import stat
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from reviewer.ledger.chain import LedgerError
@@ -29,10 +28,12 @@ class FileStore:
             raise LedgerError(f"Cannot read the ledger {self.name}: {error.strerror}. Check the path.") from None
 
     def update(self, change: Callable[[bytes | None], bytes | None]) -> None:
+        from filelock import FileLock  # slow to import, and a review only reads
+
         self.read()  # so that no lock file is left beside something that is no file
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with _locked(self.path.with_name(f"{self.path.name}.lock")):
+            with FileLock(f"{self.path}.lock"):
                 if (data := change(self.read())) is not None:
                     replace_whole(self.path, data)
         except OSError as error:
@@ -60,18 +61,3 @@ def replace_whole(path: Path, data: bytes) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
-
-
-@contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """The system drops the lock when its process dies, so none is ever stale."""
-    with path.open("ab") as file:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX)
-        yield

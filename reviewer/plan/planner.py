@@ -1,9 +1,10 @@
 """From a change to what would be sent: the files that are reviewed, their chunks, and each chunk's prompt."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from reviewer.change.encoding import UNDECODABLE, not_utf8
 from reviewer.change.model import Change, FileChange, Hunk, Snapshot, Tree
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
@@ -14,6 +15,7 @@ from reviewer.plan.focus import risk
 from reviewer.plan.model import Chunk, ChunkResult, Excerpt, FileResult
 from reviewer.plan.prompts import Prompter
 from reviewer.plan.selection import Selector, is_program
+from reviewer.redaction.files import sendable
 from reviewer.redaction.redactor import Redactor
 from reviewer.wording import count, some
 
@@ -27,6 +29,9 @@ class Plan:
     has_spec: bool
     prompter: Prompter
     surroundings: Surroundings
+    snapshot: Snapshot
+    may_send: Callable[[str], bool]  # of a file outside the diff
+    mask: Callable[[str], str]
 
     @cached_property
     def chunks(self) -> tuple[Chunk, ...]:
@@ -69,10 +74,13 @@ def make_plan(
     guidance = read_guidance(snapshot, config, spec, redactor)
     prompter = Prompter(guidance, reviewers, config.chunk.max_bytes)
     warnings = [*guidance.warnings, *prompter.warnings]
+    if undecodable := [file.path for file in files if file.undecodable]:
+        warnings.append(not_utf8(undecodable))
     if unreadable:
         warnings.append(f"Nobody read {count(len(unreadable), 'file')} that may hold code: {some(unreadable)}.")
     if untracked:
         warnings.append(f"{count(len(untracked), 'untracked file')} not reviewed: {some(untracked)}.")
+    may_send = sendable(snapshot, selector.path_reason)
     return Plan(
         files=tuple(files),
         redacted=tuple(map(redactor.file, files)),
@@ -80,7 +88,10 @@ def make_plan(
         warnings=tuple(warnings),
         has_spec=spec is not None,
         prompter=prompter,
-        surroundings=Surroundings(snapshot.head, selector.may_read, redactor.text),
+        surroundings=Surroundings(snapshot.head, may_send, redactor.text),
+        snapshot=snapshot,
+        may_send=may_send,
+        mask=redactor.text,
     )
 
 
@@ -96,4 +107,5 @@ def _as_new_code(file: FileChange, head: Tree) -> FileChange | None:
         return None
     lines = text.removesuffix("\n").split("\n")
     hunk = Hunk(1, 1, "\n".join(f"+{line}" for line in lines))
-    return replace(file, hunks=(hunk,), added=len(lines), removed=0, binary=False)
+    lost = file.undecodable or (file.old_path if UNDECODABLE in text else None)
+    return replace(file, hunks=(hunk,), added=len(lines), removed=0, binary=False, undecodable=lost)

@@ -12,7 +12,7 @@ from reviewer.change.assets import is_asset
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Tree
 from reviewer.config.patterns import decider
 from reviewer.plan.attributes import LinguistAttributes
-from reviewer.redaction.secrets import is_secret_file
+from reviewer.redaction.files import is_secret_file
 
 _LOCK_FILE = re.compile(
     r"""(Cargo|Gemfile|Pipfile|Podfile|Chart|MODULE\.bazel|bun|composer|conan|deno|flake|mix|pdm|pixi|poetry|pubspec
@@ -47,7 +47,6 @@ _PROGRAM = re.compile(
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _DATA = re.compile(r"\.(sql|html?|s?css|proto|ya?ml|json|toml|xml|ini|cfg|conf|properties)$", re.IGNORECASE)
-_EXCLUDED = "excluded by the config"
 
 
 class Selector:
@@ -55,7 +54,7 @@ class Selector:
         self._excluded = decider(exclude)
         self._attributes = LinguistAttributes(trusted)
         self._has = cache(trusted.exists)
-        self._path_reason = cache(self._find_path_reason)
+        self.path_reason = cache(self._find_path_reason)
 
     def skip_reason(self, file: FileChange) -> str | None:
         """Why no model is shown this file, or None if it is reviewed."""
@@ -67,8 +66,8 @@ class Selector:
             return None
         if file.binary and _is_source(file.path):
             return "has a source file's name but binary content"
-        if file.old_path and not self._path_reason(file.path):
-            if reason := self._path_reason(file.old_path):
+        if file.old_path and not self.path_reason(file.path):
+            if reason := self.path_reason(file.old_path):
                 return f"{file.kind} from a path that is not reviewed ({reason})"
             if is_asset(file.old_path) and _is_source(file.path):
                 return f"{file.kind} from a path that is not reviewed (binary)"
@@ -76,20 +75,20 @@ class Selector:
 
     def may_read(self, path: str) -> bool:
         """Whether a file outside the diff may be shown to a model."""
-        return not is_secret_file(path) and self._path_reason(path) is None
+        return not is_secret_file(path) and self.path_reason(path) is None
 
     def _unwanted(self, file: FileChange) -> str | None:
-        if file.kind == "renamed" and file.old_path and not self._path_reason(file.old_path):
+        if file.kind == "renamed" and file.old_path and not self.path_reason(file.old_path):
             return None  # or moving a file would hide the edits made on the way
-        reason = self._path_reason(file.path)
-        if reason != _EXCLUDED and {file.old_mode, file.new_mode} & {SYMLINK_MODE, SUBMODULE_MODE}:
+        reason = self.path_reason(file.path)
+        if not self._excluded(file.path) and {file.old_mode, file.new_mode} & {SYMLINK_MODE, SUBMODULE_MODE}:
             return None  # one line, and it decides what code runs
         return reason
 
     def _find_path_reason(self, path: str) -> str | None:
         excluded = self._excluded(path)
         if excluded is not None:
-            return _EXCLUDED if excluded else None
+            return "excluded by the config" if excluded else None
         marks = self._attributes.of(path)
         for kind in ("vendored", "generated"):
             if marks.get(kind):

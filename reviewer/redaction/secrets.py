@@ -4,9 +4,13 @@ A secret is a single token or value, never a span of lines or a call, so that re
 hide code. Every pattern starts with a literal, which `re` searches for many times faster than a class or a choice.
 """
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from reviewer.redaction.files import is_credential_file, is_key_file
+from reviewer.redaction.files import is_secret_file as is_secret_file
 
 
 class Secret(NamedTuple):
@@ -76,28 +80,12 @@ _POSITIONAL_PASSWORD = {
     "htpasswd": re.compile(r"^[^:\n]*+:(\S+)", re.MULTILINE),
 }
 
-_ENV_FILE = re.compile(r"\.env(rc|\..+)?|.+\.env")
-_TEMPLATE = re.compile(r"\.(example|sample|template|dist|[cm]?[jt]s|py|rb)(\.env)?$")
-_KEY_FILE = re.compile(r".*\.(pem|key|p8|ppk)|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?")
-_CREDENTIAL_FILE = re.compile(
-    r"""[._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg) | kubeconfig | credentials
-      | \.?(secrets?|credentials|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml|ini|properties)
-      | .*\.(p12|pfx|jks|keystore|kdbx|tfvars|tfstate(\.backup)?)""",
-    re.VERBOSE,
-)
-
-
-def is_secret_file(path: str) -> bool:
-    name = _name(path)
-    return bool(_is_env_file(name) or _KEY_FILE.fullmatch(name) or _CREDENTIAL_FILE.fullmatch(name))
-
 
 def find_secrets(text: str, path: str = "") -> list[Secret]:
     """Where two overlap, the one whose kind says more comes first."""
-    name = _name(path)
-    found = [*_private_keys(text, key_file=bool(_KEY_FILE.fullmatch(name))), *_tokens(text), *_assigned_secrets(text)]
-    if _is_env_file(name) or _CREDENTIAL_FILE.fullmatch(name):
-        found += _stored_secrets(text, name)
+    found = [*_private_keys(text, key_file=is_key_file(path)), *_tokens(text), *_assigned_secrets(text)]
+    if is_credential_file(path):
+        found += _stored_secrets(text, posixpath.basename(path).lower())
     return found
 
 
@@ -120,14 +108,6 @@ def looks_random(value: str) -> bool:
     letters = sum(map(len, pieces))
     in_words = sum(map(len, _WHOLE_WORD.findall(sample)))
     return len(set(sample)) >= 8 and len(pieces) >= 5 and letters < 3.5 * len(pieces) and in_words < 0.4 * letters
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2].lower()
-
-
-def _is_env_file(name: str) -> bool:
-    return bool(_ENV_FILE.fullmatch(name)) and not _TEMPLATE.search(name)
 
 
 def _tokens(text: str) -> Iterator[Secret]:

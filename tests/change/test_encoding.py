@@ -11,9 +11,14 @@ from reviewer.change.encoding import decode_path, decode_text, encode_path
 TEXT = "name: café €\r\nsize: 1\n"
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
-def test_text_reads_the_same_however_it_was_saved(codec):
-    assert decode_text(TEXT.encode(codec)) == TEXT
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_is_obeyed_and_taken_off(codec):
+    assert decode_text(f"\ufeff{TEXT}".encode(codec)) == TEXT
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_other_wide_text_is_not_guessed_at(codec):
+    assert decode_text(TEXT.encode(codec)) is None
 
 
 def test_utf16_that_is_mostly_japanese():
@@ -26,16 +31,16 @@ def test_an_empty_utf16_file_is_empty():
 
 
 def test_one_stray_byte_does_not_spoil_the_utf8_around_it():
-    assert decode_text("日本\n".encode() + b"caf\xe9\n") == "日本\ncafé\n"
+    assert decode_text("日本\n".encode() + b"caf\xe9\n") == "日本\ncaf\ufffd\n"
 
 
 def test_a_stray_nul_is_still_text():
     assert decode_text(b"run(user_input)  # \0\n") == "run(user_input)  # \0\n"
 
 
-def test_a_script_behind_a_false_utf16_mark_is_readable_or_else_binary():
+def test_a_script_behind_a_false_utf16_mark_is_binary():
     script = ";command" * 9 + "#"
-    assert script in decode_text(codecs.BOM_UTF16_LE + script.encode() + b"\0")
+    assert decode_text(codecs.BOM_UTF16_LE + script.encode() + b"\0") is None
     assert decode_text(codecs.BOM_UTF16_LE + b"\nrm -rf x\n#\0") is None
 
 

@@ -32,7 +32,7 @@ def check(data):
     assert len({file.path for file in files}) == len(files)
     edits = {line.text for step in steps for line in step.lines() if line.sign != " "}
     assert edits == {line.text for file in files for line in file.lines() if line.sign != " "}
-    head = PatchedTree(SameText(), steps, files)
+    head = PatchedTree(SameText(), steps)
     for file in files:
         assert file.path.encode()
         file.digest()
