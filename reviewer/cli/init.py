@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from reviewer.change.git import Git
+from reviewer.change.git import Git, NotARepositoryError
 from reviewer.config.load import CONFIG_PATHS
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
@@ -21,9 +21,7 @@ PLACEHOLDER = "OWNER/consensus-review"  # a release puts its own address in the 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     try:
         root = Git.discover(Path.cwd()).directory
-    except InputError as error:
-        if "not in a git repository" not in str(error):
-            raise
+    except NotARepositoryError:
         raise InputError("This folder is not in a git repository. Run `reviewer init` inside one.") from None
     reviewers = panel_of(Config(), environ) or candidates(Config())
     has_placeholder = False
