@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from reviewer.config.section import Section, SettingError
+from reviewer.config.section import ConfigSection, SettingError
 from reviewer.terms import LENSES, STATIC, Lens
 
 ProviderName = Literal["anthropic", "openai", "gemini", "openai-compatible"]
@@ -18,7 +18,7 @@ DEFAULT_MODELS: Mapping[ProviderName, str] = {
 }
 
 
-class Price(Section):
+class Price(ConfigSection):
     input: float = Field(ge=0)
     """Dollars per million input tokens."""
     output: float = Field(ge=0)
@@ -39,7 +39,7 @@ def _default_model(settings: dict[str, Any]) -> str:
     return DEFAULT_MODELS.get(settings.get("provider", ""), "")
 
 
-class Reviewer(Section):
+class Reviewer(ConfigSection):
     provider: ProviderName
     """Whose API to call."""
     name: str = Field(

@@ -1,30 +1,35 @@
 """What the adapters share: no reply counts unless its vendor said that it ended normally."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import httpx2
 
 from reviewer.config import models
 from reviewer.plan.model import Prompt
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import CallError, Completion, Fault, Tokens
+from reviewer.providers.protocol import CallError, Fault, Request, Tokens, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import Rejection
 from reviewer.providers.transport import Event, http_client, parse_event
 
+Json = dict[str, Any]
+
 MAX_CACHE_MARKS = 4
+CONVERSATION_CACHE_MARKS = 2
+TOOL_WORDS = r"\btools?\b|tool.?(use|choice|call)|function.?call"
 TLS_MISTAKES = re.compile(r"certificate|wrong.version.number|record.layer.failure", re.IGNORECASE)
 
 
 @dataclass
-class Reply:
-    """Filled as the events arrive, so that a call that fails still knows what it was billed."""
+class Draft:
+    """A turn, filled as the events arrive, so that a call that fails still knows what it was billed."""
 
-    parts: list[str] = field(default_factory=list)
+    items: list[Json] = field(default_factory=list)  # in the vendor's form
     stop: str | None = None  # in the vendor's word
     detail: str = ""  # what the vendor added about the stop
     tokens: Tokens | None = None
@@ -33,29 +38,49 @@ class Reply:
 class Adapter(ABC):
     NORMAL_STOPS: ClassVar[tuple[str, ...]]
     FAULTY_STOPS: ClassVar[Mapping[str, Fault]]  # a stop that is in neither is `unreadable`
+    OPTIONAL: ClassVar[Mapping[str, str]] = {}  # what a body can do without, and the words in which a server refuses it
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.model = endpoint.reviewer.model
         self.effort = models.effort(endpoint.reviewer)
         self.max_output_tokens = models.limits(endpoint.reviewer).max_output_tokens
-        self.http = http_client(endpoint.credentials)
+        self.http = http_client()
+        self._refused: frozenset[str] = frozenset()
 
     @abstractmethod
-    async def call(self, prompt: Prompt, reply: Reply) -> None: ...
+    def body(self, request: Request, refused: frozenset[str]) -> Json: ...
+
+    @abstractmethod
+    async def send(self, body: Json, draft: Draft) -> None: ...
+
+    @abstractmethod
+    def read(self, item: Json) -> Iterator[str | ToolCall]:
+        """The text of the answer and the calls that one of a turn's items holds."""
 
     @abstractmethod
     async def look_up_model(self) -> None: ...
 
-    async def complete(self, prompt: Prompt) -> Completion:
-        reply = Reply()
-        try:
-            await self.call(prompt, reply)
-            return Completion(self._text(reply), reply.tokens)
-        except Exception as error:  # noqa: BLE001 - the SDKs also raise built-in errors on a malformed body
-            failure = self._explain(error)
-        failure.tokens = reply.tokens
-        raise failure  # outside the handler: the original holds the request, and so the key
+    async def complete(self, request: Request | Any) -> Turn:
+        if isinstance(request, Prompt):
+            messages, name = (UserMessage(request.body),), request.schema_name
+            request = Request(system=request.stable, messages=messages, schema_name=name, schema=request.schema)
+        while True:
+            draft, refused = Draft(), self._refused
+            try:
+                await self.send(self.body(request, refused), draft)
+                return self._turn(request, draft)
+            except Exception as error:  # noqa: BLE001 - the SDKs also raise built-in errors on a malformed body
+                failure = self._explain(error)
+                rejection = rejection_in(error) if draft == Draft() else None
+            if rejection:
+                if option := self._refused_option(rejection, request, refused):
+                    self._refused |= {option}  # asking again is free, and later calls follow suit
+                    continue
+                if request.tools and len(request.messages) == 1 and rejection.refuses(TOOL_WORDS):
+                    failure.fault = "no_tools"
+            failure.tokens = draft.tokens
+            raise failure  # outside the handler: the original holds the request, and so the key
 
     async def check(self) -> None:
         try:
@@ -67,20 +92,30 @@ class Adapter(ABC):
     async def close(self) -> None:
         await self.http.aclose()
 
-    def _text(self, reply: Reply) -> str:
-        if not reply.stop:
+    def _refused_option(self, rejection: Rejection, request: Request, refused: frozenset[str]) -> str | None:
+        named = (option for option, words in self.OPTIONAL.items() if rejection.refuses(words))
+        return next(
+            (name for name in named if self.body(request, refused | {name}) != self.body(request, refused)), None
+        )
+
+    def _turn(self, request: Request, draft: Draft) -> Turn:
+        if not draft.stop:
             raise CallError("server", "the reply broke off before its end")
-        if reply.stop not in self.NORMAL_STOPS:
-            fault = self.FAULTY_STOPS.get(reply.stop, "unreadable")
-            stop = self.endpoint.quote(f"{reply.stop}: {reply.detail}" if reply.detail else reply.stop)
+        if draft.stop not in self.NORMAL_STOPS:
+            fault = self.FAULTY_STOPS.get(draft.stop, "unreadable")
+            stop = self.endpoint.quote(f"{draft.stop}: {draft.detail}" if draft.detail else draft.stop)
             cut = f"truncated: raise max_output_tokens ({self.max_output_tokens:,} now) or lower effort"
             advice = {"truncated": cut, "refused": "the model refused"}.get(fault, "the reply did not end normally")
             raise CallError(fault, f"{advice} ({stop})")
-        # Mends a surrogate pair that was split between two events, and replaces a lone half.
-        text = "".join(reply.parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        if not text.strip():
-            raise CallError("unreadable", f"the reply is empty{f' ({reply.detail})' if reply.detail else ''}")
-        return text
+        items = json.loads(_mended(json.dumps(draft.items, ensure_ascii=False)))
+        said = [part for item in items for part in self.read(item)]
+        text = _mended("".join(part for part in said if isinstance(part, str)))
+        calls = tuple(part for part in said if isinstance(part, ToolCall))
+        if calls and not request.tools:
+            raise CallError("unreadable", "the model called a tool, and it has none")
+        if not (calls or text.strip()):
+            raise CallError("unreadable", f"the reply is empty{f' ({draft.detail})' if draft.detail else ''}")
+        return Turn(text, draft.tokens, calls, tuple(items))
 
     def _explain(self, error: BaseException) -> CallError:
         address, causes = self.endpoint.address, list(_causes(error))
@@ -103,23 +138,29 @@ class Adapter(ABC):
         return CallError("unreadable", f"{address} did not answer in the {provider} format: check base_url ({kind})")
 
 
-async def read_stream(response: httpx2.Response, reply: Reply, take: Callable[[Reply, Event], None]) -> None:
+async def read_stream(response: httpx2.Response, draft: Draft, take: Callable[[Draft, Event], None]) -> None:
     """Hands over each event as plain JSON, which spares building the SDKs' typed events."""
     async with aclosing(response):
         if response.headers.get("content-type", "").lower().startswith("text/event-stream"):
             async for event in httpx2.EventSource(response, max_event_size=None):
                 if event.data and event.data != "[DONE]":
-                    take(reply, parse_event(event.data))
+                    take(draft, parse_event(event.data))
         else:  # an error, or the whole reply of a server that does not stream
-            take(reply, parse_event(await response.aread()))
-            if not reply.stop:
+            take(draft, parse_event(await response.aread()))
+            if not draft.stop:
                 raise ValueError("no reply")
 
 
-def stable_blocks(prompt: Prompt) -> list[tuple[str, bool]]:
+def system_blocks(request: Request) -> list[tuple[str, bool]]:
     """Each block, and whether it gets a cache mark. Early marks serve a prompt that shares only its first blocks."""
-    blocks = [block for block in prompt.stable if block.strip()]  # vendors refuse an empty block
-    return [(block, place < MAX_CACHE_MARKS or place == len(blocks)) for place, block in enumerate(blocks, 1)]
+    blocks = [block for block in request.system if block.strip()]  # vendors refuse an empty block
+    marks = MAX_CACHE_MARKS - (CONVERSATION_CACHE_MARKS if request.tools else 0)
+    return [(block, place < marks or place == len(blocks)) for place, block in enumerate(blocks, 1)]
+
+
+def schema_instruction(request: Request) -> str:
+    schema = json.dumps(dict(request.schema), separators=(",", ":"), ensure_ascii=False)
+    return f"Reply with one JSON object that follows this schema:\n{schema}"
 
 
 def count(usage: object, *path: str) -> int:
@@ -127,6 +168,16 @@ def count(usage: object, *path: str) -> int:
     for name in path:
         usage = usage.get(name) if isinstance(usage, dict) else None
     return int(usage) if isinstance(usage, int | float) and 0 <= usage < 1e12 else 0
+
+
+def _mended(text: str) -> str:
+    """Joins a surrogate pair that was split between two events, and replaces a lone half."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def rejection_in(error: Exception) -> Rejection | None:
+    """The SDKs wrap whatever their HTTP client raises."""
+    return next((cause for cause in _causes(error) if isinstance(cause, Rejection)), None)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -1,24 +1,25 @@
 """Anthropic's Messages API."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 from urllib.parse import quote
 
 import httpx2
 from anthropic import AsyncAnthropic
-from anthropic.types import TextBlockParam
-from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
-from reviewer.plan.model import Prompt
-from reviewer.providers.adapter import Adapter, Reply, count, read_stream, stable_blocks
+from reviewer.providers.adapter import CONVERSATION_CACHE_MARKS, Adapter, Draft, Json, count, read_stream, system_blocks
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import Fault, Tokens
+from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
 from reviewer.providers.transport import TIMEOUT, Event, parse_event
+
+CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 
 
 class AnthropicMessages(Adapter):
-    NORMAL_STOPS = ("end_turn",)
+    NORMAL_STOPS = ("end_turn", "tool_use")
     FAULTY_STOPS: ClassVar[Mapping[str, Fault]] = {
         "max_tokens": "truncated",
         "model_context_window_exceeded": "truncated",
@@ -35,62 +36,87 @@ class AnthropicMessages(Adapter):
             max_retries=0,
             open_telemetry=False,
         )
+        self._client._custom_headers = endpoint.headers  # `default_headers` would add ANTHROPIC_CUSTOM_HEADERS
 
-    async def call(self, prompt: Prompt, reply: Reply) -> None:
-        response = await self._client.post(
-            "/v1/messages", body=self._request(prompt), cast_to=httpx2.Response, stream=True
-        )
-        await read_stream(response, reply, partial(_take, {}))
+    def body(self, request: Request, refused: frozenset[str]) -> Json:
+        messages = [_message(message, in_blocks=bool(request.tools)) for message in request.messages]
+        body: Json = {
+            "model": self.model,
+            "max_tokens": self.max_output_tokens,
+            "messages": messages,
+            "output_config": {"format": {"type": "json_schema", "schema": dict(request.schema)}},
+            "stream": True,
+        }
+        if blocks := system_blocks(request):
+            body["system"] = [{"type": "text", "text": text} | (CACHE_MARK if mark else {}) for text, mark in blocks]
+        if self.effort:
+            body["thinking"] = {"type": "adaptive"}
+            body["output_config"]["effort"] = self.effort
+        if request.tools:
+            body["tools"] = [
+                {"name": tool.name, "description": tool.description, "input_schema": dict(tool.parameters)}
+                for tool in request.tools
+            ]
+            if request.must_answer:
+                body["tool_choice"] = {"type": "none"}
+            # One mark reads what the last request wrote, however many blocks back that is; one writes for the next.
+            for message in [message for message in messages if message["role"] == "user"][-CONVERSATION_CACHE_MARKS:]:
+                message["content"][-1] |= CACHE_MARK
+        return body
+
+    async def send(self, body: Json, draft: Draft) -> None:
+        response = await self._client.post("/v1/messages", body=body, cast_to=httpx2.Response, stream=True)
+        await read_stream(response, draft, partial(_take, {}))
+
+    def read(self, item: Json) -> Iterator[str | ToolCall]:
+        if item["type"] == "text":
+            yield item["text"]
+        elif item["type"] == "tool_use":  # it gets the form in which it goes back, where the input is an object
+            arguments = item.pop("partial_json", "") or json.dumps(item["input"])
+            with suppress(ValueError, TypeError):
+                item["input"] = {**json.loads(arguments)}
+            yield ToolCall(item["id"], item["name"], arguments)
 
     async def look_up_model(self) -> None:
         response = await self._client.get(f"/v1/models/{quote(self.model, safe='')}", cast_to=httpx2.Response)
         parse_event(response.content)
 
-    def _request(self, prompt: Prompt) -> MessageCreateParamsStreaming:
-        request: MessageCreateParamsStreaming = {
-            "model": self.model,
-            "max_tokens": self.max_output_tokens,
-            "messages": [{"role": "user", "content": prompt.body}],
-            "output_config": {"format": {"type": "json_schema", "schema": dict(prompt.schema)}},
-            "stream": True,
-        }
-        if blocks := stable_blocks(prompt):
-            request["system"] = [_block(text, marked) for text, marked in blocks]
-        if self.effort:
-            request["thinking"] = {"type": "adaptive"}
-            request["output_config"]["effort"] = self.effort
-        return request
+
+def _message(message: UserMessage | Turn, in_blocks: bool) -> Json:
+    if isinstance(message, Turn):  # the API refuses an empty text block, even one of its own
+        return {"role": "assistant", "content": [block for block in message.native if block.get("text", ".").strip()]}
+    blocks = [
+        {"type": "tool_result", "tool_use_id": result.call.id, "content": result.text, "is_error": result.is_error}
+        for result in message.results
+    ]
+    if message.text:
+        blocks.append({"type": "text", "text": message.text})
+    return {"role": "user", "content": blocks if in_blocks else message.text}
 
 
-def _block(text: str, marked: bool) -> TextBlockParam:
-    block: TextBlockParam = {"type": "text", "text": text}
-    if marked:
-        block["cache_control"] = {"type": "ephemeral"}
-    return block
-
-
-def _take(message: dict[str, Any], reply: Reply, event: Event) -> None:
+def _take(message: Json, draft: Draft, event: Event) -> None:
     """`message` gathers the usage figures and the stop reason, which several events bring in parts."""
     match event["type"]:
         case "message":  # the whole of it, from a gateway that does not stream
-            reply.parts += [block["text"] for block in event["content"] if block["type"] == "text"]
-            reply.tokens = _tokens(event.get("usage") or {})
-            _stop(event, reply)
-        case "content_block_start" if event["content_block"]["type"] == "text":
-            reply.parts.append(event["content_block"]["text"])
-        case "content_block_delta" if event["delta"]["type"] == "text_delta":
-            reply.parts.append(event["delta"]["text"])
+            draft.items, draft.tokens = event["content"], _tokens(event.get("usage") or {})
+            _stop(event, draft)
+        case "content_block_start":
+            draft.items.append(event["content_block"])
+        case "content_block_delta":
+            block = draft.items[-1]  # blocks come one after another
+            for name in event["delta"].keys() & {"text", "thinking", "signature", "partial_json"}:
+                block[name] = (block.get(name) or "") + event["delta"][name]
         case "message_start" | "message_delta":
             news = {**(event.get("message", event).get("usage") or {}), **event.get("delta", {})}
             message.update((name, value) for name, value in news.items() if value is not None)
-            reply.tokens = _tokens(message)
+            draft.tokens = _tokens(message)
         case "message_stop":
-            _stop(message, reply)
+            _stop(message, draft)
 
 
-def _stop(message: Event, reply: Reply) -> None:
-    reply.stop = message.get("stop_reason")
-    reply.detail = (message.get("stop_details") or {}).get("category") or ""
+def _stop(message: Event, draft: Draft) -> None:
+    draft.stop = message.get("stop_reason")
+    draft.detail = (message.get("stop_details") or {}).get("category") or ""
 
 
 def _tokens(usage: Event) -> Tokens | None:

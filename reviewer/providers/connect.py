@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from reviewer.config.reviewers import Reviewer
-from reviewer.providers.deferred import defer
 from reviewer.providers.endpoint import Endpoint, find_endpoint
 from reviewer.providers.protocol import CallError, Provider
 
@@ -41,8 +40,6 @@ def _without_collection() -> Iterator[None]:
 
 
 def _adapter(endpoint: Endpoint) -> Provider:
-    if endpoint.reviewer.provider in ("openai", "openai-compatible"):
-        defer("openai.types", "openai.types.responses")  # four fifths of that SDK's import
     match endpoint.reviewer.provider:
         case "anthropic":
             from reviewer.providers.anthropic_messages import AnthropicMessages

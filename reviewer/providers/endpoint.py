@@ -9,7 +9,7 @@ from reviewer.providers import keys
 from reviewer.providers.protocol import CallError
 
 QUOTED_CHARACTERS = 200
-OPENAI_ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"}
+OPENAI_ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Endpoint:
     address: str  # the URL as it may be shown
     key: str = field(repr=False)  # empty for a server that needs none
     key_variable: str
-    credentials: Mapping[str, str] = field(repr=False)  # the headers that say who is calling
+    headers: Mapping[str, str] = field(repr=False)  # beside those that the SDK's client writes
 
     def quote(self, text: object) -> str:
         """A server's words as one short line, without the key, which some servers repeat."""
@@ -42,7 +42,7 @@ def find_endpoint(reviewer: Reviewer, environ: Mapping[str, str]) -> Endpoint:
         raise CallError("bad_request", f"{setting} must be an address such as https://HOST/PATH")
     if owner := _other_vendor(variable, url):
         raise CallError("bad_request", f"{variable} is not sent to {owner}'s address: name its own key in api_key_env")
-    return Endpoint(reviewer, url, keys.address(reviewer, environ), key, variable, _credentials(reviewer, key, environ))
+    return Endpoint(reviewer, url, keys.address(reviewer, environ), key, variable, _headers(reviewer, environ))
 
 
 def _other_vendor(variable: str, url: str) -> str | None:
@@ -54,12 +54,9 @@ def _other_vendor(variable: str, url: str) -> str | None:
     return None
 
 
-def _credentials(reviewer: Reviewer, key: str, environ: Mapping[str, str]) -> dict[str, str]:
-    if reviewer.provider == "gemini":
-        return {"x-goog-api-key": key}
-    headers = {"authorization": f"Bearer {key}"} if key else {}
-    if reviewer.provider == "openai" and not reviewer.api_key_env:  # these belong with OPENAI_API_KEY
-        for variable, header in OPENAI_ACCOUNT_HEADERS.items():
-            if value := environ.get(variable, "").strip():
-                headers[header] = value
-    return headers
+def _headers(reviewer: Reviewer, environ: Mapping[str, str]) -> dict[str, str]:
+    if reviewer.provider != "openai" or reviewer.api_key_env:  # these belong with OPENAI_API_KEY
+        return {}
+    return {
+        name: value for source, name in OPENAI_ACCOUNT_HEADERS.items() if (value := environ.get(source, "").strip())
+    }

@@ -1,30 +1,19 @@
 """Gemini's generateContent, which imports in half the time of Interactions and does all that a review needs."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
 
 import httpx2
 from google import genai
 from google.genai import types
 
-from reviewer.plan.model import Prompt
-from reviewer.providers.adapter import Adapter, Reply, count, stable_blocks
+from reviewer.providers.adapter import Adapter, Draft, Json, count, read_stream, system_blocks
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import Fault, Tokens
-from reviewer.providers.transport import parse_event, ssl_context
+from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
+from reviewer.providers.transport import Event, parse_event, ssl_context
 
-REFUSALS = (
-    "SAFETY",
-    "RECITATION",
-    "LANGUAGE",
-    "BLOCKLIST",
-    "PROHIBITED_CONTENT",
-    "SPII",
-    "MODEL_ARMOR",
-    "ESCALATION",
-    "PUP_LIMITED_DISABLED",
-    "prompt blocked",
-)
+REFUSALS = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED"
 
 
 class Gemini(Adapter):
@@ -32,7 +21,7 @@ class Gemini(Adapter):
     FAULTY_STOPS: ClassVar[Mapping[str, Fault]] = {
         "MAX_TOKENS": "truncated",
         "CONTINUATION": "truncated",
-        **dict.fromkeys(REFUSALS, "refused"),
+        **dict.fromkeys([*REFUSALS.split(), "prompt blocked"], "refused"),
     }
 
     def __init__(self, endpoint: Endpoint) -> None:
@@ -40,54 +29,71 @@ class Gemini(Adapter):
         options = types.HttpOptions(
             base_url=endpoint.url,
             api_version="v1beta" if "-latest" in self.model or "-preview" in self.model else "v1",
+            headers=dict(endpoint.headers),
             retry_options=types.HttpRetryOptions(attempts=1),
             httpx_async_client=self.http,
             # Neither is used, but the SDK would load the certificates again for each.
-            httpx_client=httpx2.Client(verify=ssl_context()),
+            httpx_client=httpx2.Client(verify=ssl_context(), trust_env=False),
             async_client_args={"ssl": ssl_context()},
         )
         # An explicit debug config, or a variable in the environment could swap the client for a recording.
         debug = genai.client.DebugConfig(client_mode=None)
         self._client = genai.Client(enterprise=False, api_key=endpoint.key, http_options=options, debug_config=debug)
-        self._models = self._client.aio.models
+        self._api = self._client._api_client
+        self._path = self.model if "/" in self.model else f"models/{self.model}"
 
-    async def call(self, prompt: Prompt, reply: Reply) -> None:
-        """Not streamed: the SDK gives a stream only as typed chunks, which cost far more CPU than the raw body."""
-        response = await self._models.generate_content(
-            model=self.model, contents=prompt.body, config=self._config(prompt)
-        )
-        assert response.sdk_http_response is not None
-        body = parse_event(response.sdk_http_response.body or "")
-        reply.tokens = _tokens(body.get("usageMetadata"))
-        if blocked := (body.get("promptFeedback") or {}).get("blockReason"):
-            reply.stop, reply.detail = "prompt blocked", blocked
-            return
-        candidate = body["candidates"][0]
-        reply.stop = candidate.get("finishReason")
-        parts = (candidate.get("content") or {}).get("parts") or ()
-        reply.parts = [part.get("text", "") for part in parts if not part.get("thought")]
+    def body(self, request: Request, refused: frozenset[str]) -> Json:
+        config: Json = {"maxOutputTokens": self.max_output_tokens}
+        config |= {"responseMimeType": "application/json", "responseJsonSchema": dict(request.schema)}
+        body: Json = {"contents": list(map(_content, request.messages)), "generationConfig": config, "store": False}
+        if blocks := system_blocks(request):  # cached with no mark
+            body["systemInstruction"] = {"role": "user", "parts": [{"text": text} for text, _ in blocks]}
+        if self.effort:
+            config["thinkingConfig"] = {"thinking_level": self.effort.upper()}
+        if request.tools:
+            functions = [
+                {"name": tool.name, "description": tool.description, "parametersJsonSchema": dict(tool.parameters)}
+                for tool in request.tools
+            ]
+            body["tools"] = [{"functionDeclarations": functions}]
+            if request.must_answer:
+                body["toolConfig"] = {"functionCallingConfig": {"mode": "NONE"}}
+        return body
+
+    async def send(self, body: Json, draft: Draft) -> None:
+        """Beneath the SDK's typed methods, which encode signatures anew and drop the fields that they do not know."""
+        request = self._api._build_request("post", f"{self._path}:streamGenerateContent?alt=sse", body)
+        response: Any = await self._api._async_request(request, stream=True)
+        await read_stream(response.response_stream, draft, _take)
+
+    def read(self, item: Json) -> Iterator[str | ToolCall]:
+        if call := item.get("functionCall"):
+            yield ToolCall(call.get("id", ""), call["name"], json.dumps(call.get("args") or {}))
+        elif not item.get("thought"):
+            yield item.get("text", "")
 
     async def look_up_model(self) -> None:
-        await self._models.get(model=self.model)
-
-    def _config(self, prompt: Prompt) -> types.GenerateContentConfig:
-        thinking = (
-            types.ThinkingConfig(thinking_level=types.ThinkingLevel(self.effort.upper())) if self.effort else None
-        )
-        return types.GenerateContentConfig(
-            system_instruction=[text for text, _ in stable_blocks(prompt)] or None,  # cached with no mark
-            max_output_tokens=self.max_output_tokens,
-            response_mime_type="application/json",
-            response_json_schema=dict(prompt.schema),
-            thinking_config=thinking,
-            store=False,
-            automatic_continuation=False,  # it would bill the prompt again, past the budget
-            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
-            should_return_http_response=True,
-        )
+        parse_event((await self._api.async_request("get", self._path, {})).body or "")
 
 
-def _tokens(usage: object) -> Tokens | None:
-    output = count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount")
-    tokens = Tokens(count(usage, "promptTokenCount"), output, count(usage, "cachedContentTokenCount"))
-    return tokens if tokens.input else None
+def _content(message: UserMessage | Turn) -> Json:
+    if isinstance(message, Turn):
+        return {"role": "model", "parts": list(message.native)}
+    parts: list[Json] = []
+    for result in message.results:
+        answer = {"name": result.call.name, "response": {"error" if result.is_error else "output": result.text}}
+        parts.append({"functionResponse": answer | ({"id": result.call.id} if result.call.id else {})})
+    return {"role": "user", "parts": [*parts, {"text": message.text}] if message.text else parts}
+
+
+def _take(draft: Draft, event: Event) -> None:
+    usage = event.get("usageMetadata")
+    if sent := count(usage, "promptTokenCount"):
+        output = count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount")
+        draft.tokens = Tokens(sent, output, count(usage, "cachedContentTokenCount"))
+    if blocked := (event.get("promptFeedback") or {}).get("blockReason"):
+        draft.stop, draft.detail = "prompt blocked", blocked
+    for candidate in event.get("candidates", ())[:1]:
+        draft.items += [part for part in (candidate.get("content") or {}).get("parts") or () if part != {"text": ""}]
+        if draft.stop in (None, "STOP"):
+            draft.stop = candidate.get("finishReason") or draft.stop

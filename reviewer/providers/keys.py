@@ -22,7 +22,7 @@ VENDORS: Mapping[ProviderName, Vendor] = {
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"), "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
     ),
 }
-OTHER_SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "INPUT_GITHUB_TOKEN", "REVIEWER_CACHE_SECRET")
+OTHER_SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "INPUT_GITHUB_TOKEN", "INPUT_CONFIG_TOKEN", "REVIEWER_CACHE_SECRET")
 
 
 def needs_key(reviewer: Reviewer) -> bool:

@@ -2,34 +2,24 @@
 
 import json
 import re
-from collections.abc import Mapping
+import uuid
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from reviewer.plan.model import Prompt
-from reviewer.providers.adapter import Reply
-from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.openai_client import OpenAIAdapter, read_usage
-from reviewer.providers.protocol import CallError, Fault
-from reviewer.providers.rejections import Rejection, unknown_model
+from reviewer.providers.adapter import Draft, Json, rejection_in, schema_instruction
+from reviewer.providers.openai_client import OpenAIAdapter, function, read_usage, strict_schema
+from reviewer.providers.protocol import CallError, Fault, Request, ToolCall, Turn, UserMessage
+from reviewer.providers.rejections import unknown_model
 from reviewer.providers.transport import Event
 
-# What a request can do without, and the words in which a server refuses it.
-OPTIONAL = {
-    # Sent first since Ollama silently ignores its successor, while a server that wants the successor says so.
-    "max_tokens": r"max_completion_tokens",
-    "store": r"\bstore\b",
-    "stream_options": r"stream_options|include_usage",
-    "reasoning_effort": r"reasoning.effort|does not support thinking",
-    "json_schema": r"response.format|json.schema|structured.output",
-    "json_object": r"response.format|json.object|json mode",
-}
+REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
 # Depending on its version, Ollama keeps a window's worth of tokens, one fewer, or half a window and two or three.
 OLLAMA_CUTS = frozenset(2**power + rest for power in range(10, 19) for rest in (-1, 0, 2, 3))
 
 
 class OpenAIChat(OpenAIAdapter):
-    NORMAL_STOPS = ("stop", "eos", "eos_token", "end_turn")
+    NORMAL_STOPS = ("stop", "eos", "eos_token", "end_turn", "tool_calls")
     FAULTY_STOPS: ClassVar[Mapping[str, Fault]] = {
         "length": "truncated",
         "model_length": "truncated",
@@ -38,24 +28,58 @@ class OpenAIChat(OpenAIAdapter):
         "error": "server",
         "abort": "server",
     }
+    OPTIONAL: ClassVar[Mapping[str, str]] = {
+        # Sent first since Ollama silently ignores its successor, while a server that wants the successor says so.
+        "max_tokens": r"max_completion_tokens",
+        "store": r"\bstore\b",
+        "stream_options": r"stream_options|include_usage",
+        "reasoning_effort": r"reasoning.effort|does not support thinking",
+        "tool_choice": r"tool.choice",
+        "json_schema": r"response.format|json.schema|structured.output",
+        "json_object": r"response.format|json.object|json mode",
+    }
+    _has_called = False
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint)
-        self._refused: frozenset[str] = frozenset()
+    async def complete(self, request: Request) -> Turn:
+        turn = await super().complete(request)
+        self._has_called |= bool(turn.calls)
+        if getattr(request, "needs_tools", False) and len(request.messages) == 1 and not self._has_called:
+            raise CallError("no_tools", "the model called no tool: the server may ignore them", tokens=turn.tokens)
+        return turn
 
-    async def call(self, prompt: Prompt, reply: Reply) -> None:
-        """Asks again, at no cost, without a parameter that the server refuses, and remembers that."""
-        while True:
-            refused = self._refused
-            try:
-                return await self.stream(
-                    "/chat/completions", self._request(prompt, refused), reply, partial(_take, prompt)
-                )
-            except Rejection as rejection:
-                parameter = _refused_parameter(rejection, refused)
-                if parameter is None or reply != Reply():
-                    raise
-                self._refused |= {parameter}
+    def body(self, request: Request, refused: frozenset[str]) -> Json:
+        # Most servers use the schema to constrain sampling and never show it to the model; some ignore it.
+        system = {"role": "system", "content": "\n\n".join([*request.system, schema_instruction(request)])}
+        optional = {
+            "store": False,
+            "stream_options": {"include_usage": True},
+            "reasoning_effort": self.effort,
+            "tools": [{"type": "function", "function": function(tool)} for tool in request.tools] or None,
+            "tool_choice": "none" if request.tools and request.must_answer else None,
+        }
+        body = {
+            "model": self.model,
+            "messages": [system, *(item for message in request.messages for item in _messages(message))],
+            "max_completion_tokens" if "max_tokens" in refused else "max_tokens": self.max_output_tokens,
+            "stream": True,
+            **{name: value for name, value in optional.items() if name not in refused and value is not None},
+        }
+        if request.tools and not request.must_answer:  # a server that enforces a format can call no tool
+            return body
+        if "json_schema" not in refused:
+            body["response_format"] = {"type": "json_schema", "json_schema": strict_schema(request)}
+        elif "json_object" not in refused:
+            body["response_format"] = {"type": "json_object"}
+        return body
+
+    async def send(self, body: Json, draft: Draft) -> None:
+        await self.stream("/chat/completions", body, draft, partial(_take, body, {}))
+
+    def read(self, item: Json) -> Iterator[str | ToolCall]:
+        yield item["content"]
+        for call in item.get("tool_calls", ()):
+            call["function"]["arguments"] = call["function"]["arguments"] or "{}"
+            yield ToolCall(call["id"], call["function"]["name"], call["function"]["arguments"])
 
     async def look_up_model(self) -> None:
         served = (await self.get("/models"))["data"] or []
@@ -68,58 +92,64 @@ class OpenAIChat(OpenAIAdapter):
             raise CallError("unknown_model", f"{unknown_model(self.endpoint)} (it has: {offer})")
         # llama.cpp and OpenRouter list their models to anyone. A call with no messages tries the key and runs nothing.
         try:
-            await self.stream("/chat/completions", {"model": self.model}, Reply(), lambda reply, event: None)
-        except Rejection as rejection:
-            if rejection.fault in ("bad_key", "quota", "unknown_model"):
+            await self.stream("/chat/completions", {"model": self.model}, Draft(), lambda draft, event: None)
+        except Exception as error:
+            if not (rejection := rejection_in(error)) or rejection.fault in ("bad_key", "quota", "unknown_model"):
                 raise
 
-    def _request(self, prompt: Prompt, refused: frozenset[str]) -> dict[str, Any]:
-        # Most servers use the schema to constrain sampling and never show it to the model; some ignore it.
-        schema = json.dumps(dict(prompt.schema), separators=(",", ":"), ensure_ascii=False)
-        system = "\n\n".join([*prompt.stable, f"Reply with one JSON object that follows this schema:\n{schema}"])
-        optional = {"store": False, "stream_options": {"include_usage": True}, "reasoning_effort": self.effort}
-        request = {
-            "model": self.model,
-            "messages": [{"role": "system", "content": system}, {"role": "user", "content": prompt.body}],
-            "max_completion_tokens" if "max_tokens" in refused else "max_tokens": self.max_output_tokens,
-            "stream": True,
-            **{name: value for name, value in optional.items() if name not in refused and value is not None},
-        }
-        if "json_schema" not in refused:
-            strict = {"name": prompt.schema_name, "strict": True, "schema": dict(prompt.schema)}
-            request["response_format"] = {"type": "json_schema", "json_schema": strict}
-        elif "json_object" not in refused:
-            request["response_format"] = {"type": "json_object"}
-        return request
+
+def _messages(message: UserMessage | Turn) -> Iterator[Event]:
+    if isinstance(message, Turn):
+        yield from message.native
+        return
+    for result in message.results:
+        yield {"role": "tool", "tool_call_id": result.call.id, "content": result.text}
+    if message.text:
+        yield {"role": "user", "content": message.text}
 
 
-def _refused_parameter(rejection: Rejection, already: frozenset[str]) -> str | None:
-    if rejection.fault != "bad_request":
-        return None
-    named = (name for name, words in OPTIONAL.items() if re.search(words, rejection.wording))
-    return next((name for name in named if name not in already), None)
-
-
-def _take(prompt: Prompt, reply: Reply, event: Event) -> None:
+def _take(body: Json, open_calls: dict[object, Json], draft: Draft, event: Event) -> None:
     for choice in event.get("choices") or ():
-        message = choice.get("delta") or choice.get("message") or {}  # some servers do not stream
-        reply.parts.append(_content(message.get("content")))
-        if message.get("refusal"):
-            reply.stop, reply.detail = "refusal", ""
-        elif message.get("reasoning_content") or message.get("reasoning"):
-            reply.detail = "only reasoning came"
-        elif reply.parts[-1].strip():
-            reply.detail = ""
-        if reply.stop is None or reply.stop in OpenAIChat.NORMAL_STOPS:
-            reply.stop = choice.get("finish_reason") or reply.stop
+        draft.items = draft.items or [{"role": "assistant", "content": ""}]
+        message, delta = draft.items[0], choice.get("delta") or choice.get("message") or {}  # some do not stream
+        message["content"] += (text := _content(delta.get("content")))
+        for name in REASONING_FIELDS:
+            if (piece := delta.get(name)) is not None:  # DeepSeek wants even an empty one back
+                message[name] = message[name] + piece if name in message else piece
+        for piece in delta.get("tool_calls") or ():
+            _take_call(message.setdefault("tool_calls", []), open_calls, piece)
+        if delta.get("refusal"):
+            draft.stop, draft.detail = "refusal", ""
+        elif any(map(delta.get, REASONING_FIELDS)):
+            draft.detail = "only reasoning came"
+        elif text.strip():
+            draft.detail = ""
+        if draft.stop is None or draft.stop in OpenAIChat.NORMAL_STOPS:
+            draft.stop = choice.get("finish_reason") or draft.stop
+        if draft.stop == "tool_calls" and "tool_calls" not in message:
+            draft.stop = "tool_calls, with no call"
     if tokens := read_usage(event.get("usage"), "prompt_tokens", "completion_tokens"):
-        reply.tokens = tokens
-        if event.get("system_fingerprint") == "fp_ollama" and _was_shortened(prompt, tokens.input):
+        draft.tokens = tokens
+        if event.get("system_fingerprint") == "fp_ollama" and _was_shortened(body, tokens.input):
             raise CallError(
                 "overflow",
                 f"Ollama read only {tokens.input:,} tokens of the prompt: "
                 "raise OLLAMA_CONTEXT_LENGTH and set context_tokens to the same figure",
             )
+
+
+def _take_call(calls: list[Json], open_calls: dict[object, Json], piece: Json) -> None:
+    """A piece continues the call at its index, unless it starts another: some servers give all one index, or none."""
+    call, named = open_calls.get(piece.get("index")), piece.get("function") or {}
+    if call is None or (piece["id"] != call["id"] if piece.get("id") else named.get("name")):
+        call = {"id": piece.get("id") or uuid.uuid4().hex[:9], "type": "function", "function": {"arguments": ""}}
+        open_calls[piece.get("index")] = call
+        calls.append(call)
+    call["function"]["name"] = named.get("name") or call["function"].get("name", "")
+    arguments = named.get("arguments") or ""
+    call["function"]["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
+    if piece.get("extra_content"):  # Gemini's thought signature
+        call["extra_content"] = piece["extra_content"]
 
 
 def _content(content: str | list[Event] | None) -> str:
@@ -128,10 +158,11 @@ def _content(content: str | list[Event] | None) -> str:
     return content or ""
 
 
-def _was_shortened(prompt: Prompt, tokens_read: int) -> bool:
+def _was_shortened(body: Json, tokens_read: int) -> bool:
     """Ollama drops what exceeds its window without a word, which would leave code unread.
 
     The signs: it read just what a cut leaves, or fewer tokens than the prompt has words.
     """
-    words = sum(len(re.findall(r"[A-Za-z]+|[0-9]+", text)) for text in (*prompt.stable, prompt.body))
+    texts = (message["content"] for message in body["messages"] if message["role"] != "assistant")
+    words = sum(len(re.findall(r"[A-Za-z]+|[0-9]+", text)) for text in texts)
     return tokens_read in OLLAMA_CUTS or tokens_read < words

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import httpx2
-from openai import APIConnectionError, AsyncOpenAI
+from openai import AsyncOpenAI, RequestOptions, omit
 
-from reviewer.providers.adapter import Adapter, Reply, count, read_stream
+from reviewer.providers.adapter import Adapter, Draft, Json, count, read_stream
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import Tokens
-from reviewer.providers.rejections import Rejection
+from reviewer.providers.protocol import Request, Tokens, Tool
 from reviewer.providers.transport import TIMEOUT, Event, parse_event
 
 
@@ -19,25 +18,34 @@ class OpenAIAdapter(Adapter):
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
         self._client = AsyncOpenAI(
-            api_key=endpoint.key or "unused",  # the SDK wants one; `self.http` sends only the endpoint's
+            api_key=endpoint.key or "omitted",
             base_url=endpoint.url,
             http_client=self.http,
             timeout=TIMEOUT,
             max_retries=0,
         )
+        self._options: RequestOptions = {} if endpoint.key else {"headers": {"Authorization": omit}}
+        # The constructor takes these from the process's environment, whichever server the client is for.
+        self._client.organization = self._client.project = self._client.admin_api_key = None
+        self._client._custom_headers = endpoint.headers
 
-    async def stream(self, path: str, request: object, reply: Reply, take: Callable[[Reply, Event], None]) -> None:
-        try:
-            # With this `cast_to` the SDK hands back the open response, though its annotations promise a typed stream.
-            response: Any = await self._client.post(path, body=request, cast_to=httpx2.Response, stream=True)
-        except APIConnectionError as error:
-            if isinstance(error.__cause__, Rejection):  # the SDK wraps whatever its HTTP client raises
-                raise error.__cause__ from None
-            raise
-        await read_stream(response, reply, take)
+    async def stream(self, path: str, body: Json, draft: Draft, take: Callable[[Draft, Event], None]) -> None:
+        # With this `cast_to` the SDK hands back the open response, though its annotations promise a typed stream.
+        response: Any = await self._client.post(
+            path, body=body, cast_to=httpx2.Response, options=self._options, stream=True
+        )
+        await read_stream(response, draft, take)
 
     async def get(self, path: str) -> Event:
-        return parse_event((await self._client.get(path, cast_to=httpx2.Response)).content)
+        return parse_event((await self._client.get(path, cast_to=httpx2.Response, options=self._options)).content)
+
+
+def function(tool: Tool) -> Json:
+    return {"name": tool.name, "description": tool.description, "parameters": dict(tool.parameters)}
+
+
+def strict_schema(request: Request) -> Json:
+    return {"name": request.schema_name, "strict": True, "schema": dict(request.schema)}
 
 
 def read_usage(usage: object, sent: str, received: str) -> Tokens | None:

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from reviewer.plan.model import Prompt
-
 Fault = Literal[
     "timeout",
     "rate_limit",
@@ -15,6 +13,7 @@ Fault = Literal[
     "quota",
     "unknown_model",
     "bad_request",
+    "no_tools",  # the server refuses or ignores them
     "refused",
     "overflow",
     "truncated",
@@ -45,12 +44,6 @@ class Tokens:
 
 
 @dataclass(frozen=True, slots=True)
-class Completion:
-    text: str
-    tokens: Tokens | None  # None when the server reported no usage
-
-
-@dataclass(frozen=True, slots=True)
 class Tool:
     name: str
     description: str
@@ -59,7 +52,7 @@ class Tool:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    id: str
+    id: str  # empty where the vendor goes by order
     name: str
     arguments: str  # JSON as the model wrote it, so it may be broken
 
@@ -89,6 +82,9 @@ class Turn:
     native: tuple[Mapping[str, Any], ...] = ()  # the vendor's own items, which go back to it untouched
 
 
+Completion = Turn
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
     """A later request of a conversation only appends messages, so that the vendors' prompt caches hold."""
@@ -99,6 +95,7 @@ class Request:
     schema: Mapping[str, Any]  # of the answer
     tools: tuple[Tool, ...] = ()
     must_answer: bool = False  # the tools stay declared, and may not be called
+    needs_tools: bool = False  # no answer is possible without them, so a server that never calls one has none
 
 
 class CallError(Exception):
@@ -116,7 +113,7 @@ class CallError(Exception):
 class Provider(Protocol):
     """One reviewer's model. Retries and deadlines are the caller's, who cancels a call that takes too long."""
 
-    async def complete(self, prompt: Prompt) -> Completion:
+    async def complete(self, request: Request | Any) -> Turn:
         """One attempt. Returns only when the vendor said that the reply ended normally; else raises CallError."""
 
     async def check(self) -> None:

@@ -53,11 +53,13 @@ class Rejection(Exception):
         self.status = status or _implied_status(codes)
         self._said = f"HTTP {status}: {self.message}".removesuffix(": ") if status else self.message or codes
         self.retry_after = _retry_after(headers or {}, self.wording)
+        self._worded = next((fault for fault, words in WORDING.items() if re.search(words, self.wording)), None)
+        self.fault = self._worded or STATUSES.get(self.status, "server" if self.status >= 500 else "bad_request")
 
-    @property
-    def fault(self) -> Fault:
-        worded = (fault for fault, pattern in WORDING.items() if re.search(pattern, self.wording))
-        return next(worded, STATUSES.get(self.status, "server" if self.status >= 500 else "bad_request"))
+    def refuses(self, words: str) -> bool:
+        """Whether it is about this part of the request. For that OpenRouter answers 404, and llama.cpp 500."""
+        possible = self.fault == "bad_request" or (self.status in (404, 500) and not self._worded)
+        return possible and bool(re.search(words, self.wording))
 
     def explain(self, endpoint: Endpoint) -> CallError:
         return CallError(self.fault, self._advice(endpoint), retry_after=self.retry_after)

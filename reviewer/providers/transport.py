@@ -1,4 +1,4 @@
-"""The HTTP client that every SDK is given, so that keys, redirects, errors and sizes are handled in one way."""
+"""The HTTP client that every SDK is given, so that redirects, errors and sizes are handled in one way."""
 
 import json
 import socket
@@ -21,10 +21,6 @@ TIMEOUT = httpx2.Timeout(None, connect=15)
 # A stream spends up to 300 bytes on a token, and no model writes more than 128,000.
 MAX_REPLY_BYTES = 64_000_000
 KEEPALIVE_SECONDS = 60
-# The SDKs add headers from the process environment, meant for their own vendor. Only these pass.
-PLAIN_HEADERS = frozenset(
-    ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
-) | {"anthropic-version", "x-goog-api-client"}
 
 
 @cache
@@ -33,16 +29,14 @@ def ssl_context() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
-def http_client(credentials: Mapping[str, str]) -> httpx2.AsyncClient:
+def http_client() -> httpx2.AsyncClient:
     async def prepare(request: httpx2.Request) -> None:
-        for name in set(request.headers) - PLAIN_HEADERS:
-            del request.headers[name]
-        request.headers.update(credentials)
         request.extensions["trace"] = _keep_alive
 
     anyio.get_available_backends()  # imports now what the first call would import on the event loop
     return httpx2.AsyncClient(
         verify=ssl_context(),
+        auth=httpx2.Auth(),  # or a password in the address would replace the key
         timeout=TIMEOUT,
         limits=httpx2.Limits(max_connections=None),
         follow_redirects=False,  # a redirect would take the key and the code to an address that nobody chose

@@ -12,9 +12,9 @@ from tests.fakes.vendor_formats.anthropic import Anthropic
 from tests.fakes.vendor_formats.chat import Chat
 from tests.fakes.vendor_formats.gemini import Gemini
 from tests.fakes.vendor_formats.responses import Responses
-from tests.fakes.vendor_formats.wire import Call, Fail, Invalid, Raw, Usage
+from tests.fakes.vendor_formats.wire import Call, Fail, Invalid, Raw, Usage, Use, require
 
-__all__ = ["KEYS", "Call", "Fail", "FakeVendors", "Raw", "default_answer"]
+__all__ = ["KEYS", "Call", "Fail", "FakeVendors", "Raw", "Use", "default_answer"]
 
 FORMATS = {"anthropic": Anthropic(), "openai": Responses(), "gemini": Gemini(), "openai-compatible": Chat()}
 KEYS = {vendor: f"fake-{vendor}-key-0123456789" for vendor in FORMATS}
@@ -43,7 +43,7 @@ def default_answer(call):
 
 
 class FakeVendors:
-    """`respond(call)` gives a dict (sent as JSON), a str (the model's text), a Fail or a Raw. It may sleep."""
+    """`respond(call)` gives a dict (sent as JSON), a str (the model's text), one or more Uses, a Fail or a Raw."""
 
     def __init__(self):
         self.respond = default_answer
@@ -52,8 +52,11 @@ class FakeVendors:
         self.window = None  # in tokens, prompt and reply together
         self.compatible_key = None  # set it to make the compatible server ask for that key
         self.compatible_models = None  # set a list to make it refuse other names
+        self.compatible_tools = "native"  # or "refused", or "ignored"
+        self.checks_history = True  # switch it off to go on from a turn that was scripted as Raw
         self.abandoned = threading.Event()  # a client closed a connection that hung
         self._cached = set()
+        self._turns = {}  # what the model said, and the conversations in which it did
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._errors = []
@@ -94,7 +97,12 @@ class FakeVendors:
         if body is None:
             return self._look_up(vendor, path)
         try:
+            if vendor == "openai-compatible" and self.compatible_tools != "native":
+                require(self.compatible_tools == "ignored" or "tools" not in body, "This model does not support tools")
+                body = {name: value for name, value in body.items() if name not in ("tools", "tool_choice")}
             call = wire.read(path, headers, body)
+            if call and self.checks_history:
+                self._check_history(call)
         except Invalid as invalid:
             return self._reject(wire.invalid(str(invalid)), str(invalid))
         if call is None:
@@ -104,7 +112,17 @@ class FakeVendors:
         if self.window and _tokens(call.text) + call.max_tokens > self.window:
             return self._reject(wire.error("overflow"), "overflow")
         self.calls.append(call)
-        return self._render(wire, call, self.respond(call))
+        response = self._render(wire, call, self.respond(call))
+        if response and response.turn:
+            self._turns.setdefault(_digest(response.turn), set()).add(_before(call, len(call.messages)))
+        return wire.in_one_piece(response) if response and path.endswith(":generateContent") else response
+
+    def _check_history(self, call):
+        for place, message in enumerate(call.messages):
+            if message.by_model:
+                conversations = self._turns.get(_digest(message.raw))
+                require(conversations, f"Message {place} is not as the model gave it: a part was dropped or altered.")
+                require(_before(call, place) in conversations, f"The request does not extend that of message {place}.")
 
     def _reject(self, response, why):
         self.rejected.append(why)
@@ -129,6 +147,9 @@ class FakeVendors:
     def _render(self, wire, call, answer):
         if isinstance(answer, Raw):
             return answer
+        uses = [answer] if isinstance(answer, Use) else answer
+        if isinstance(uses, list) and uses and isinstance(uses[0], Use):
+            return wire.reply("", None, self._usage(call, "".join(use.text for use in uses)), uses)
         if not isinstance(answer, Fail):
             text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
             return wire.reply(text, None, self._usage(call, text))
@@ -150,6 +171,16 @@ class FakeVendors:
         cached = _tokens(max(hits, key=len, default=""))
         written = _tokens(max(call.cache_prefixes, key=len, default="")) - cached
         return Usage(max(1, _tokens(call.text)), _tokens(text), cached, written)
+
+
+def _before(call, place):
+    return _digest(
+        [call.model, call.system, call.body.get("tools"), [message.raw for message in call.messages[:place]]]
+    )
+
+
+def _digest(value):
+    return hash(json.dumps(value, sort_keys=True))
 
 
 def _tokens(text):

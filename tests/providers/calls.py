@@ -1,13 +1,13 @@
 """One call through a real SDK to the fake vendors."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from reviewer.config.reviewers import DEFAULT_MODELS, Reviewer
-from reviewer.plan.model import Prompt
 from reviewer.providers.connect import connect
-from reviewer.providers.protocol import CallError
+from reviewer.providers.protocol import CallError, Request, UserMessage
 
 COMPATIBLE = "openai-compatible"
 PROVIDERS = (*DEFAULT_MODELS, COMPATIBLE)
@@ -17,9 +17,15 @@ SCHEMA = {
     "required": ["findings"],
     "additionalProperties": False,
 }
-PROMPT = Prompt(("Review the change. " * 20, "Known false positives."), "1 +total = 0", "review", SCHEMA)
+CODE = "1 +total = 0"
+SYSTEM = ("Review the change. " * 20, "Known false positives.")
+REQUEST = Request(system=SYSTEM, messages=(UserMessage(CODE),), schema_name="review", schema=SCHEMA)
 
 every_provider = pytest.mark.parametrize("provider", PROVIDERS)
+
+
+def asking(text, **changes):
+    return replace(REQUEST, messages=(UserMessage(text),), **changes)
 
 
 def reviewer_of(provider, **settings):
@@ -43,8 +49,8 @@ def using(vendors, provider, action, *, environ=None, **settings):
     return asyncio.run(run())
 
 
-def complete(vendors, provider, prompt=PROMPT, **settings):
-    return using(vendors, provider, lambda connected: connected.complete(prompt), **settings)
+def complete(vendors, provider, request=REQUEST, **settings):
+    return using(vendors, provider, lambda connected: connected.complete(request), **settings)
 
 
 def check(vendors, provider, **settings):

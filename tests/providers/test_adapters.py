@@ -12,7 +12,18 @@ from reviewer.providers import transport
 from reviewer.providers.protocol import OUTAGES, CallError, Tokens
 from tests.fakes.vendor_formats.wire import REASONING_TOKENS, Usage
 from tests.fakes.vendors import FORMATS, KEYS, Fail, FakeVendors, Raw
-from tests.providers.calls import COMPATIBLE, PROMPT, SCHEMA, check, complete, every_provider, failure, using
+from tests.providers.calls import (
+    CODE,
+    COMPATIBLE,
+    REQUEST,
+    SCHEMA,
+    asking,
+    check,
+    complete,
+    every_provider,
+    failure,
+    using,
+)
 
 pytestmark = every_provider
 
@@ -20,18 +31,18 @@ pytestmark = every_provider
 def test_the_reply_arrives_whole_and_without_the_reasoning(vendors, provider):
     text = json.dumps({"findings": ["größer \u2028 漢字 🐛 " * 40]}, ensure_ascii=False)
     vendors.respond = lambda call: text
-    completion = complete(vendors, provider)
+    turn = complete(vendors, provider)
     (call,) = vendors.calls
-    assert completion.text == text
-    assert (call.vendor, call.user, call.schema) == (provider, PROMPT.body, SCHEMA)
-    assert call.system.startswith("\n\n".join(PROMPT.stable))
-    assert completion.tokens.input == len(call.text) // 4
-    assert completion.tokens.output == len(text.encode()) // 4 + REASONING_TOKENS
+    assert turn.text == text
+    assert (call.vendor, call.user, call.schema) == (provider, CODE, SCHEMA)
+    assert call.system.startswith("\n\n".join(REQUEST.system))
+    assert turn.tokens.input == len(call.text) // 4
+    assert turn.tokens.output == len(text.encode()) // 4 + REASONING_TOKENS
 
 
 def test_another_chunk_reads_the_instructions_from_the_vendors_cache(vendors, provider):
     first = complete(vendors, provider).tokens
-    second = complete(vendors, provider, replace(PROMPT, body="7 +other = 10")).tokens
+    second = complete(vendors, provider, asking("7 +other = 10")).tokens
     instructions = len(vendors.calls[0].system) // 4
     assert (first.cached, first.cache_written) == (0, instructions if provider in ("anthropic", "openai") else 0)
     assert (second.cached, second.cache_written) == (instructions, 0)
@@ -40,10 +51,10 @@ def test_another_chunk_reads_the_instructions_from_the_vendors_cache(vendors, pr
 
 @pytest.mark.parametrize("stable", [(), ("", "one", " "), tuple("abcdefg")])
 def test_any_number_of_stable_blocks_is_accepted(vendors, provider, stable):
-    complete(vendors, provider, replace(PROMPT, stable=stable))
+    complete(vendors, provider, replace(REQUEST, system=stable))
     words = " ".join(stable).split()
     assert vendors.calls[0].system.split()[: len(words)] == words
-    assert vendors.calls[0].user == PROMPT.body
+    assert vendors.calls[0].user == CODE
 
 
 @pytest.mark.parametrize("fault", ["bad_key", "quota", "rate_limit", "server", "unknown_model", "overflow"])
@@ -113,7 +124,7 @@ def test_an_endless_reply_is_given_up(vendors, provider, monkeypatch):
 
 def test_cancelling_closes_the_connection(vendors, provider):
     async def cancel(connected):
-        call = asyncio.create_task(connected.complete(PROMPT))
+        call = asyncio.create_task(connected.complete(REQUEST))
         while not vendors.calls and not call.done():
             await asyncio.sleep(0.005)
         call.cancel()
@@ -196,13 +207,12 @@ def test_a_stream_that_stops_anywhere_gives_the_whole_text_or_an_outage(vendors,
         for end in (*range(1, len(whole), len(whole) // 25), len(whole)):
             vendors.respond = lambda call, end=end: Raw(whole[:end].decode(), headers={"content-type": content_type})
             try:
-                outcomes.add((await connected.complete(PROMPT)).text)
+                outcomes.add((await connected.complete(REQUEST)).text)
             except CallError as error:
                 outcomes.add(error.fault)
         return outcomes
 
-    # Gemini's is no stream: half a body that HTTP calls complete is the wrong format.
-    assert using(vendors, provider, each_prefix) == {text, "unreadable" if provider == "gemini" else "server"}
+    assert using(vendors, provider, each_prefix) == {text, "server"}
 
 
 def test_an_earlier_error_of_the_caller_is_not_taken_for_this_one(vendors, provider):

@@ -49,12 +49,12 @@ import asyncio, gc, json, os, sys
 from concurrent.futures import ThreadPoolExecutor
 from reviewer.providers.connect import connect
 from reviewer.providers.prices import cost
-from tests.providers.calls import PROMPT, reviewer_of
+from tests.providers.calls import REQUEST, reviewer_of
 
 async def ask(provider, reviewer):
-    completion = await provider.complete(PROMPT)
+    turn = await provider.complete(REQUEST)
     await provider.close()
-    return cost(reviewer, completion.tokens)
+    return cost(reviewer, turn.tokens)
 
 reviewers = [reviewer_of(name) for name in sys.argv[1:]]
 with ThreadPoolExecutor(3) as threads:
@@ -62,7 +62,7 @@ with ThreadPoolExecutor(3) as threads:
 connected = set(sys.modules)
 costs = [asyncio.run(ask(*pair)) for pair in zip(providers, reviewers)]
 late = {name.partition(".")[0] for name in set(sys.modules) - connected} - sys.stdlib_module_names
-heavy = {"anthropic", "openai", "openai.resources", "openai.types.responses.response", "google.genai", "genai_prices"}
+heavy = {"anthropic", "openai", "openai.resources", "google.genai", "genai_prices"}
 heavy &= set(sys.modules)
 print(json.dumps({"paid": all(costs), "late": sorted(late), "heavy": sorted(heavy), "collecting": gc.isenabled()}))
 """

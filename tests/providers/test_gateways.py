@@ -4,7 +4,7 @@ import pytest
 
 from reviewer.providers.protocol import CallError
 from tests.fakes.vendors import Raw
-from tests.providers.calls import PROMPT, using
+from tests.providers.calls import REQUEST, using
 
 MESSAGE = {"type": "message", "content": [{"type": "text", "text": "{}"}], "stop_reason": "end_turn"}
 RESPONSE = {"status": "completed", "output": [{"type": "message", "content": [{"type": "output_text", "text": "{}"}]}]}
@@ -19,7 +19,7 @@ RESPONSE = {"status": "completed", "output": [{"type": "message", "content": [{"
 )
 def test_a_whole_reply_is_read_with_its_stop_reason(vendors, provider, whole, cut):
     vendors.respond = lambda call: Raw(whole)
-    assert using(vendors, provider, lambda connected: connected.complete(PROMPT)).text == "{}"
+    assert using(vendors, provider, lambda connected: connected.complete(REQUEST)).text == "{}"
     vendors.respond = lambda call: Raw(whole | cut)
     with pytest.raises(CallError, match="truncated"):
-        using(vendors, provider, lambda connected: connected.complete(PROMPT))
+        using(vendors, provider, lambda connected: connected.complete(REQUEST))

@@ -6,11 +6,11 @@ import pytest
 
 from reviewer.providers.protocol import Tokens
 from tests.fakes.vendors import Raw
-from tests.providers.calls import PROMPT, SCHEMA, complete, failure
+from tests.providers.calls import REQUEST, SCHEMA, asking, complete, failure
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
-TWO_BLOCKS = replace(PROMPT, stable=("rules", "patterns"), body="code")
+TWO_BLOCKS = asking("code", system=("rules", "patterns"))
 
 
 def test_anthropics_request(vendors):
@@ -28,7 +28,7 @@ def test_anthropics_request(vendors):
 
 def test_openais_request(vendors):
     complete(vendors, "openai", TWO_BLOCKS)
-    blocks = [{"type": "input_text", "text": text, **BREAKPOINT} for text in TWO_BLOCKS.stable]
+    blocks = [{"type": "input_text", "text": text, **BREAKPOINT} for text in TWO_BLOCKS.system]
     assert vendors.calls[0].body == {
         "model": "gpt-6.2-sol",
         "max_output_tokens": 32_000,
@@ -64,13 +64,13 @@ def test_an_older_model_is_sent_nothing_that_it_refuses(vendors, provider, model
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])
 def test_the_last_block_is_marked_however_many_there_are(vendors, provider):
-    complete(vendors, provider, replace(PROMPT, stable=tuple("abcdef")))
+    complete(vendors, provider, replace(REQUEST, system=tuple("abcdef")))
     assert [prefix[-1] for prefix in vendors.calls[0].cache_prefixes] == ["a", "b", "c", "f"]
 
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])
 def test_a_schema_outside_the_vendors_subset_is_a_bad_request(vendors, provider):
-    error = failure(vendors, provider, prompt=replace(PROMPT, schema=SCHEMA | {"additionalProperties": True}))
+    error = failure(vendors, provider, request=replace(REQUEST, schema=SCHEMA | {"additionalProperties": True}))
     assert error.fault == "bad_request"
     assert "an object is open" in str(error)
 
@@ -164,5 +164,7 @@ def test_openais_commentary_is_no_part_of_the_answer(vendors):
     ],
 )
 def test_geminis_other_endings(vendors, body, fault):
-    error = failure(vendors, "gemini", Raw(body | {"usageMetadata": {"promptTokenCount": 50, "thoughtsTokenCount": 9}}))
+    error = failure(
+        vendors, "gemini", Raw([body | {"usageMetadata": {"promptTokenCount": 50, "thoughtsTokenCount": 9}}])
+    )
     assert (error.fault, error.tokens, len(vendors.calls)) == (fault, Tokens(50, 9), 1)

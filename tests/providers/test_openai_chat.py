@@ -1,13 +1,12 @@
 import asyncio
 import json
-from dataclasses import replace
 
 import pytest
 
-from reviewer.providers.protocol import Completion, Tokens
+from reviewer.providers.protocol import Tokens
 from tests.fakes.vendor_formats.chat import chunk
 from tests.fakes.vendors import KEYS, Raw
-from tests.providers.calls import COMPATIBLE, PROMPT, SCHEMA, check, complete, failure, using
+from tests.providers.calls import COMPATIBLE, REQUEST, SCHEMA, asking, check, complete, failure, using
 
 
 def refusal(message, status=400):
@@ -48,14 +47,14 @@ def test_the_key_is_the_one_that_the_config_names(vendors):
 )
 def test_a_refused_parameter_is_dropped_once_and_for_all(vendors, parameter, answer):
     async def three_at_once_then_one(connected):
-        completions = await asyncio.gather(*(connected.complete(PROMPT) for _ in range(3)))
+        turns = await asyncio.gather(*(connected.complete(REQUEST) for _ in range(3)))
         vendors.calls.clear()
-        return [*completions, await connected.complete(PROMPT)]
+        return [*turns, await connected.complete(REQUEST)]
 
     vendors.respond = lambda call: answer if parameter in call.body else "{}"
-    completions = using(vendors, COMPATIBLE, three_at_once_then_one, effort="low")
+    turns = using(vendors, COMPATIBLE, three_at_once_then_one, effort="low")
     (call,) = vendors.calls
-    assert [completion.text for completion in completions] == ["{}"] * 4
+    assert [turn.text for turn in turns] == ["{}"] * 4
     assert {"max_tokens", "store", "stream_options", "reasoning_effort", "response_format"} - set(call.body) == {
         parameter
     }
@@ -116,10 +115,11 @@ def test_a_bad_ending_is_never_outweighed(vendors, events, fault):
 )
 def test_servers_habits(vendors, body):
     vendors.respond = lambda call: Raw(body)
-    assert complete(vendors, COMPATIBLE) == Completion("🐛", None)
+    turn = complete(vendors, COMPATIBLE)
+    assert (turn.text, turn.tokens, turn.calls) == ("🐛", None, ())
 
 
-LONG = replace(PROMPT, body="total = price(item, 2)\n" * 400)  # 1,600 words and about 3,600 tokens
+LONG = asking("total = price(item, 2)\n" * 400)  # 1,600 words and about 3,600 tokens
 
 
 def having_read(tokens, fingerprint="fp_ollama"):
@@ -129,7 +129,7 @@ def having_read(tokens, fingerprint="fp_ollama"):
 
 @pytest.mark.parametrize("tokens", [2047, 2048, 2050, 2051, 1502])
 def test_a_prompt_that_ollama_cut_is_an_overflow(vendors, tokens):
-    error = failure(vendors, COMPATIBLE, having_read(tokens), prompt=LONG)
+    error = failure(vendors, COMPATIBLE, having_read(tokens), request=LONG)
     assert (error.fault, error.tokens) == ("overflow", Tokens(tokens, 5))
     assert "OLLAMA_CONTEXT_LENGTH" in str(error)
 

@@ -13,9 +13,8 @@ from dataclasses import replace
 import pytest
 import requests
 
-from reviewer.plan.model import Prompt
 from reviewer.providers.connect import connect
-from reviewer.providers.protocol import CallError
+from reviewer.providers.protocol import CallError, Request, UserMessage
 from tests.providers.calls import COMPATIBLE, reviewer_of
 
 KEY = "real-model-key-0123456789"
@@ -27,7 +26,12 @@ YES_OR_NO = {
     "required": ["answer"],
     "additionalProperties": False,
 }
-QUESTION = Prompt(("You answer questions about arithmetic in one word.",), "Is 2 even?", "answer", YES_OR_NO)
+QUESTION = Request(
+    system=("You answer questions about arithmetic in one word.",),
+    messages=(UserMessage("Is 2 even?"),),
+    schema_name="answer",
+    schema=YES_OR_NO,
+)
 
 
 @contextmanager
@@ -113,7 +117,7 @@ def ask(url, provider, prompt, **settings):
 
 def test_the_schema_is_enforced_and_the_instructions_are_cached(url):
     ask(url, COMPATIBLE, QUESTION, max_output_tokens=60)
-    completion = ask(url, COMPATIBLE, replace(QUESTION, body="Is 3 even?"), max_output_tokens=60)
+    completion = ask(url, COMPATIBLE, replace(QUESTION, messages=(UserMessage("Is 3 even?"),)), max_output_tokens=60)
     assert json.loads(completion.text)["answer"] in ("yes", "no")
     assert 0 < completion.tokens.cached < completion.tokens.input
 
@@ -128,7 +132,7 @@ def test_another_implementation_of_a_vendors_format_is_understood(url, provider)
 @pytest.mark.parametrize("provider", ["anthropic", "openai", COMPATIBLE])
 def test_a_real_overflow(url, provider):
     with pytest.raises(CallError) as raised:
-        ask(url, provider, replace(QUESTION, body="1," * WINDOW))
+        ask(url, provider, replace(QUESTION, messages=(UserMessage("1," * WINDOW),)))
     assert raised.value.fault == "overflow"
 
 

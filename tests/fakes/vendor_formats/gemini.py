@@ -1,6 +1,7 @@
 """Gemini's generateContent."""
 
 import re
+from dataclasses import replace
 
 from tests.fakes.vendor_formats import wire
 from tests.fakes.vendor_formats.wire import Call, Raw, only, require
@@ -24,10 +25,10 @@ class Gemini:
         return headers.get("x-goog-api-key")
 
     def read(self, path, headers, body):
-        route = re.fullmatch(r"/v1(?:beta)?/models/(.+):generateContent", path)
+        route = re.fullmatch(r"/v1(?:beta)?/models/(.+):(?:streamG|g)enerateContent", path)
         if not route:
             return None
-        only(body, "contents systemInstruction generationConfig store")
+        only(body, "contents systemInstruction generationConfig store tools toolConfig")
         config = body["generationConfig"]
         only(config, "maxOutputTokens responseMimeType responseJsonSchema thinkingConfig")
         require(config.get("maxOutputTokens", 1) <= 65_536, "maxOutputTokens is out of range.")
@@ -37,27 +38,58 @@ class Gemini:
         schema = config["responseJsonSchema"]
         wire.check_schema(schema, refused="allOf not if then else")
         system = "\n\n".join(part["text"] for part in body.get("systemInstruction", {}).get("parts", ()))
-        user = body["contents"][0]["parts"][0]["text"]
-        return Call(
-            "gemini", route[1], system, user, schema, body, headers, config.get("maxOutputTokens", 0), (system,)
+        functions = [function for tool in body.get("tools", ()) for function in tool["functionDeclarations"]]
+        tools = {function["name"]: function["parametersJsonSchema"] for function in functions}
+        mode = body.get("toolConfig", {}).get("functionCallingConfig", {}).get("mode")
+        said = wire.messages(
+            body["contents"], lambda item: _read(item) | {"marked": bool(tools) and item["role"] == "user"}
         )
+        rest = config.get("maxOutputTokens", 0), (system,), tools, mode == "NONE"
+        return Call("gemini", route[1], system, said, schema, body, headers, *rest)
 
-    def reply(self, text, fault, usage):
-        parts = [{"text": "Let me read the change.", "thought": True}, {"text": text}]
+    def reply(self, text, fault, usage, uses=()):
+        said = [{"text": piece} for piece in wire.pieces(text, 200)]
+        said += [{"functionCall": {"id": use.id, "name": use.name, "args": use.arguments}} for use in uses]
+        if said:  # of parallel calls, only the first is signed
+            said[-len(uses) or -1]["thoughtSignature"] = wire.signature()
+        parts = [{"text": "Let me read the change.", "thought": True}, *said]
+        events = [{"candidates": [{"content": {"role": "model", "parts": [part]}}]} for part in parts]
+        if fault == "early_end":
+            return Raw(events)
         counts = {
             "promptTokenCount": usage.input,
             "cachedContentTokenCount": usage.cached,
             "candidatesTokenCount": usage.text,
             "thoughtsTokenCount": wire.REASONING_TOKENS,
         }
-        candidate = {"content": {"role": "model", "parts": parts}, "finishReason": STOPS.get(fault, "STOP")}
-        return Raw({"candidates": [candidate], "usageMetadata": counts}, cut=fault == "early_end")
+        last = {"content": {"role": "model", "parts": [{"text": ""}]}, "finishReason": STOPS.get(fault, "STOP")}
+        return Raw([*events, {"candidates": [last], "usageMetadata": counts}], turn=[{"role": "model", "parts": parts}])
+
+    def in_one_piece(self, response):
+        """For `generateContent`, which does not stream."""
+        if response.turn is None:
+            return replace(response, cut=True) if isinstance(response.body, list) else response
+        *_, last = response.body
+        return Raw(last | {"candidates": [last["candidates"][0] | {"content": response.turn[0]}]})
 
     def error(self, fault):
         return _error(*ERRORS[fault])
 
     def invalid(self, message):
         return _error(400, "INVALID_ARGUMENT", message)
+
+
+def _read(content):
+    parts = content["parts"]
+    require(parts and {"text": ""} not in parts, "Unable to submit request because it must have a text parameter.")
+    answers = [part["functionResponse"] for part in parts if "functionResponse" in part]
+    calls = [part["functionCall"] for part in parts if "functionCall" in part]
+    return {
+        "by_model": content["role"] == "model",
+        "text": "".join(part.get("text", "") for part in parts if not part.get("thought")),
+        "results": tuple(text for answer in answers for text in answer["response"].values()),
+        "ids": tuple((part.get("id"), part["name"]) for part in (*answers, *calls)),
+    }
 
 
 def _error(status, name, message, *details):
