@@ -1,10 +1,10 @@
 """The whole line: a change goes in, a report comes out."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from reviewer.chairman.chairman import MergedFindings, chair
-from reviewer.chairman.findings import Dismissal, Finding
+from reviewer.chairman.chairman import MergedFindings, merge_replies
+from reviewer.chairman.findings import Finding
 from reviewer.chairman.replies import PanelMember, Replies, Reply
 from reviewer.change.model import Snapshot
 from reviewer.config import proposed
@@ -22,9 +22,13 @@ from reviewer.report.model import Counts, Report
 from reviewer.terms import LENSES, STATIC
 from reviewer.verdict.coverage import coverage, missing_reviewers, uncounted
 from reviewer.verdict.decision import Block, Gap, Grounds
-from reviewer.verdict.gate import decide
-from reviewer.verdict.memory import dismiss, recall
+from reviewer.verdict.overrides import Dismissal, Overrides
+from reviewer.verdict.prior import Prior
+from reviewer.verdict.settle import due_for_ruling, settle
+from reviewer.verdict.this_review import ReviewedCode, ThisReview
 from reviewer.wording import some
+
+INTERRUPTED = Gap("The review was interrupted.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,44 +37,50 @@ class Job:
     config: Config
     config_path: str = CONFIG_PATH
     spec: str | None = None
-    earlier: tuple[Finding, ...] = ()  # what stood in this pull request's last review
-    same_commit: bool = False  # as that review's
+    prior: Prior = field(default_factory=Prior)
     dismissals: tuple[Dismissal, ...] = ()
 
 
 async def review(job: Job, panel: Panel) -> Report:
+    return (await examine(job, panel))[1]
+
+
+async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
+    """Also gives what the report was settled from, for a caller whose prior or overrides may change meanwhile."""
     config, change = job.config, job.snapshot.change
     plan = make_plan(job.snapshot, config, job.spec, panel.reviewers, panel.secrets)
     replies = await ask_reviewers(plan, panel) if panel.reviewers else _static_replies(plan, job.snapshot)
-    merged = chair(replies, plan.redacted)
+    merged = merge_replies(replies, plan.redacted)
     covered = coverage(replies, config.gate.quorum if panel.reviewers else 1)
     files = tuple(_file_result(file, covered.unread, static=not panel.reviewers) for file in plan.listed)
 
-    unread = {f.path for f in files if f.status == "failed" or (f.status == "reviewed" and not panel.reviewers)}
-    findings, gone = recall(merged.findings, job.earlier, plan.files, unread, same_commit=job.same_commit)
-    findings = dismiss(findings, job.dismissals, plan.redacted)
-    if config.validator.enabled and panel.reviewers:
-        findings = await validate(findings, plan, panel, same_commit=job.same_commit)
-
-    grounds = Grounds(
-        dispatched=len(replies.members),
-        answered=bool(replies.received),
-        gaps=(*_panel_gaps(plan, panel, config), *covered.gaps),
-        holds=tuple(_config_holds(job)),
+    code, overrides = ReviewedCode(plan.files, plan.redacted), Overrides(dismissals=job.dismissals)
+    gaps = (*_panel_gaps(plan, panel, config), *covered.gaps)
+    this = ThisReview(
+        findings=tuple(replace(finding, file_digest=code.digests.get(finding.path)) for finding in merged.findings),
+        grounds=Grounds(
+            dispatched=len(replies.members), answered=bool(replies.received), gaps=gaps, holds=tuple(_config_holds(job))
+        ),
+        code=code,
+        unread=frozenset(
+            f.path for f in files if f.status == "failed" or (f.status == "reviewed" and not panel.reviewers)
+        ),
     )
-    decided, score, decision = decide(findings, grounds, config.gate)
-    return Report(
-        outcome=decision.outcome,
-        gate=decision,
-        score=score,
+    if config.validator.enabled and panel.reviewers:
+        ruled = await validate(due_for_ruling(this, job.prior, overrides), plan, panel, same_commit=False)
+        this = replace(this, rulings={finding.id: finding.ruling for finding in ruled if finding.ruling})
+    if panel.interrupted:
+        this = replace(this, interrupted=True, grounds=replace(this.grounds, gaps=(INTERRUPTED, *gaps)))
+
+    verdict = settle(this, job.prior, overrides, config.gate)
+    return this, Report.of(
+        verdict,
         label=change.label,
         base=change.base,
         head=change.head,
         warnings=tuple(_warnings(job, plan, panel, replies, merged)),
         reviewers=merged.reviewers if plan.files else (),
-        findings=decided,
-        gone=tuple(gone),
-        counts=_counts(replies, merged, decided),
+        counts=_counts(replies, merged, verdict.findings),
         strengths=merged.strengths,
         recommendations=merged.recommendations,
         files=files,
@@ -89,8 +99,6 @@ def _static_replies(plan: Plan, snapshot: Snapshot) -> Replies:
 
 
 def _panel_gaps(plan: Plan, panel: Panel, config: Config) -> Iterator[Gap]:
-    if panel.interrupted:
-        yield Gap("The review was interrupted.")
     if unreadable := [f"{file.path} ({file.reason})" for file in plan.listed if file.status == "failed"]:
         yield Gap(f"Nobody could read {some(unreadable)}. Make it readable text, or exclude it in the base's config.")
     if plan.files and not panel.reviewers:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from reviewer.action.run import Run
 from reviewer.change.encoding import decode_text
 from reviewer.change.trees import GitTree
-from reviewer.config.github import Overrides
+from reviewer.config.github import OverridesSettings
 from reviewer.config.load import CONFIG_PATHS, find_config, parse_config
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
@@ -46,7 +46,7 @@ def require_authority(run: Run, pull: PullRequest) -> Config | None:
     return configs[pull.base]
 
 
-def _obey(rules: Overrides, actor: str, roles: Sequence[str], pull: PullRequest) -> None:
+def _obey(rules: OverridesSettings, actor: str, roles: Sequence[str], pull: PullRequest) -> None:
     if rules.role not in roles:
         raise Refused(f"This takes {rules.role} access.")
     if rules.people and actor not in {login.lower() for login in rules.people}:

@@ -1,25 +1,31 @@
-"""Setting the required status, while other runs may be setting it too.
+"""Setting the required status from `settle`, while other runs may be setting it too.
 
 GitHub has no way to set a status only if it is unchanged. So every run reads the list again after it has posted,
-and corrects itself if another run got in between. Whichever posts last has then seen all that came before.
+and settles again if another run got in between. Whichever posts last has then seen all that came before.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 
-from reviewer.action.history import History, is_ahead
+from reviewer.action.comments import optional
 from reviewer.action.run import Run
-from reviewer.action.waivers import Waivers
+from reviewer.config.settings import Config, Gate
 from reviewer.github.client import GitHubError
-from reviewer.github.people import own_login
-from reviewer.github.pull import PullRequest, get_pull
-from reviewer.github.statuses import Posted, Status, list_statuses, post_status
+from reviewer.github.memory.history import is_ahead
+from reviewer.github.memory.status_state import StatusState, condense, short_hash
+from reviewer.github.memory.store import Memory
+from reviewer.github.pull import PullRequest
+from reviewer.github.statuses import Status
 from reviewer.ledger.chain import LedgerError
 from reviewer.report import wording
+from reviewer.verdict.overrides import Overrides
+from reviewer.verdict.prior import BlockRef
+from reviewer.verdict.settle import Verdict, settle
+from reviewer.verdict.this_review import NoReview, ThisReview
 
 ROUNDS = 4
+RESTATED = NoReview("restated", "Incomplete, not reviewed: comment /review to start the review")
 
 
 class Check:
@@ -27,124 +33,111 @@ class Check:
 
     def __init__(self, run: Run, pull: PullRequest, before: str = "") -> None:
         self.pull = pull
-        self.history = History(pull, before=before)  # without what this run has posted
-        self.waivers = Waivers()
-        self.denial: GitHubError | None = None  # the token may not set the status
+        self.memory = Memory(run.client, pull, before, run.warn)
+        self.statuses = self.memory.statuses
+        self.overrides = Overrides()
         self._run = run
-        self._can_list = True
         self._has_read_ledger = False
-        self._posted: list[int] = []
 
-    @cached_property
-    def author(self) -> str:
-        """Our own login. Posting a status tells us for free."""
-        return own_login(self._run.client)
-
-    @property
-    def has_statuses(self) -> bool:
-        return self._can_list and not self.denial
-
-    def statuses_of(self, commit: str) -> list[Posted]:
+    def read_overrides(self) -> None:
         try:
-            return list_statuses(self._run.client, commit, self.author)
-        except GitHubError as error:
-            if error.denied:
-                self.denial = self.denial or error
-            elif error.status not in (404, 422):
-                raise
-            elif commit == self.pull.head:  # any other may just be gone
-                self._can_list = False
-                self._run.warn(f"Earlier statuses could not be read. {error}")
-            return []
-
-    def read_history(self) -> None:
-        posted = [entry for entry in self.statuses_of(self.pull.head) if entry.id not in self._posted]
-        self.history = replace(self.history, posted=posted)
-        if self.history.records > self.waivers.records:
-            self._run.ledger.refresh()
-            self.read_waivers()
-
-    def read_waivers(self) -> None:
-        try:
-            self.waivers = Waivers.read(self._run.ledger, self.pull)
+            self.overrides = self._run.ledger.overrides(self.pull.number, self.pull.head)
         except LedgerError as error:
-            self.waivers = Waivers()
+            self.overrides = Overrides()
             self._run.warn(f"No bypass or dismissal counts. {error}")
         self._has_read_ledger = True
+
+    def read_statuses(self) -> None:
+        self.statuses.read()
+        if self.statuses.head.records > self.overrides.records:
+            self._run.ledger.refresh()
+            self.read_overrides()
+
+    def read(self) -> "Check":
+        self.read_overrides()
+        self.read_statuses()
+        return self
 
     def may_be_bypassed(self) -> bool:
         """The ledger is out of reach, and the last status shows a bypass that has not run out."""
         if not self._has_read_ledger:
             with suppress(GitHubError):
-                self.read_history()
-        return not self._has_read_ledger and is_ahead(self.history.bypassed_until)
+                self.read_statuses()
+        return not self._has_read_ledger and is_ahead(self.statuses.head.bypassed_until)
 
     def require_permission(self) -> None:
-        if self.denial:
-            raise self.denial
+        if self.statuses.denial:
+            raise self.statuses.denial
 
-    @property
-    def overtaken(self) -> bool:
-        """Another run has reached a verdict since this one began."""
-        verdict = self.history.verdict
-        return bool(verdict and self._posted and verdict.id > self._posted[0])
+    def settle(self, review: ThisReview | NoReview, gate: Gate | None = None) -> Verdict:
+        prior = self.memory.prior() if isinstance(review, ThisReview) else self.memory.status_prior()
+        return settle(review, prior, self.overrides, gate or Gate())
 
-    def begin(self, description: str) -> None:
-        """Sets `pending` before anything can go wrong, unless a bypass is in force."""
-        self.read_waivers()
-        self.publish(lambda: self.history.status("pending", description), blindly=True)
+    def inherited(self) -> tuple[Verdict, Status]:
+        """The head's verdict for use elsewhere, where a running review or another pull request is of no account."""
+        prior = replace(self.memory.status_prior(), is_running=False, rival=None)
+        verdict = settle(RESTATED, prior, self.overrides, Gate())
+        return verdict, self.status(verdict, RESTATED.why)
 
-    def publish(self, decide: Callable[[], Status], *, blindly: bool = False) -> Status:
-        """`decide` gives this pull request's own status from `history` and `waivers`, and may be called again.
+    def announce(self, run: NoReview, description: str, *, blindly: bool = False) -> Status:
+        return self.publish(lambda: self.status(self.settle(run), description), blindly=blindly)
 
-        `blindly` posts before reading. Bad news gets out even if reading fails.
-        """
-        if not blindly or self.waivers.bypass:
+    def restate(self) -> Status:
+        """Brings the status and the summary comment in line with the bypass, or with its end."""
+        status = self.announce(RESTATED, RESTATED.why)
+        with optional(self._run, "The summary comment was not updated."):
+            self.memory.read_comment()
+            if report := self.memory.report:
+                self.memory.save_comment(report.with_bypass(self.overrides.bypass))
+        return status
+
+    def publish(self, settled: Callable[[], Status], *, blindly: bool = False) -> Status:
+        """`blindly` posts before reading. Bad news gets out even if reading fails."""
+        if not blindly or self.overrides.bypass:
             try:
-                self.read_history()
+                self.read_statuses()
             except GitHubError:
-                if self.with_bypass(decide()).state == "success":
+                if settled().state == "success":
                     raise
         posted = None
         for _ in range(ROUNDS):
-            status = self._no_greener_than_others(self.with_bypass(decide()))
-            if status == posted or self.denial:
+            status = settled()
+            if status == posted or self.statuses.denial:
                 break
-            self._post(status)
-            posted = status
-            self.read_history()
+            self.statuses.post(posted := status, self._run.url)
+            self.read_statuses()
         return status
 
-    def with_bypass(self, status: Status) -> Status:
-        bypass = self.waivers.bypass
-        mark = replace(status.mark, records=self.waivers.records, until=(bypass and bypass.until) or "")
-        return (
-            Status("success", f"{wording.bypass(bypass)}: {bypass.reason}", mark)
-            if bypass
-            else replace(status, mark=mark)
+    def status(self, verdict: Verdict, description: str, *, basis: str = "", packed: str = "") -> Status:
+        """`description` is of this run's own conclusion, and `packed` is the state for the summary comment."""
+        pull, last, bypass = self.pull, self.statuses.head.last, verdict.bypass
+        blocking = (BlockRef.of(finding, pull.head) for finding in verdict.findings if finding.blocking)
+        stored = StatusState(
+            pull=pull.number,
+            base=short_hash(pull.base),
+            kind=verdict.kind,
+            blocking=condense([*verdict.held, *blocking]),  # those held first, since nothing else remembers them
+            score=verdict.score.value if verdict.score else None,
+            basis=basis,
+            seal=packed and short_hash(packed),
+            before=self.statuses.head.before if verdict.kind in ("pending", "failed") else "",
         )
-
-    def _post(self, status: Status) -> None:
-        try:
-            identifier, author = post_status(
-                self._run.client, self.pull.head, status.state, status.description, self._run.url, status.mark
+        if verdict.earlier and last and verdict.kind != "restated":
+            stored = last.status.stored  # so that it is the last word again, after this run's `pending`
+        if verdict.rival:
+            description = (
+                f"#{verdict.rival} has the same commit and has not passed. Settle it, or close it and comment /review"
             )
-        except GitHubError as error:
-            if not error.denied:
-                raise
-            self.denial = error
-        else:
-            self.author = author or self.author
-            self._posted += [identifier] if identifier else []
+        elif bypass:
+            description = f"{wording.bypass(bypass)}: {bypass.reason}"
+        elif verdict.earlier:
+            description = verdict.earlier.description
+        elif verdict.kind == "restated" and verdict.state == "pending":
+            description = "Waiting for the review"
+        until = (bypass and bypass.until) or ""
+        return Status(verdict.state, description, replace(stored, records=self.overrides.records, until=until))
 
-    def _no_greener_than_others(self, status: Status) -> Status:
-        """A status belongs to the commit, so a green one would let every pull request with this head merge."""
-        if status.state == "success":
-            for number, state in self.history.others_in_the_way().items():
-                other = get_pull(self._run.client, number)
-                if other.is_open and other.head == self.pull.head:
-                    text = (
-                        f"#{number} has the same commit and has not passed. Settle it, or close it and comment /review"
-                    )
-                    return Status(state, text, status.mark)
-        return status
+
+def basis_of(merge_base: str | None, config: Config) -> str:
+    unrelated = {"budget", "github", "pipeline"}
+    return short_hash(f"{merge_base} {config.model_dump_json(exclude=unrelated, exclude_defaults=True)}")

@@ -4,8 +4,8 @@ import posixpath
 import time
 from dataclasses import replace
 
+from reviewer.action.comments import reply
 from reviewer.action.failures import CANCELLED, Cancelled, explain
-from reviewer.action.remarks import reply
 from reviewer.action.run import Run
 from reviewer.agent.budget import budgeted_cost
 from reviewer.agent.usage import Usage

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 
 from reviewer.action import events
 from reviewer.action.authority import Refused, require_write_access
+from reviewer.action.comments import reply
 from reviewer.action.failures import Cancelled, cancellable, explain
-from reviewer.action.inheriting import end_expired_bypasses, pass_on_to_queue, repeat_verdict
 from reviewer.action.inputs import Inputs
-from reviewer.action.overriding import override
-from reviewer.action.remarks import reply
-from reviewer.action.reviewing import review_pull_request
+from reviewer.action.on_edit import on_edit
+from reviewer.action.on_override import on_override
+from reviewer.action.on_queue import on_queue
+from reviewer.action.on_review import on_review
+from reviewer.action.on_schedule import on_schedule
 from reviewer.action.run import Run
 from reviewer.action.runner import Runner
 from reviewer.errors import Exit, InputError
@@ -63,15 +65,15 @@ def _dispatch(run: Run, task: events.Task) -> Exit:
         case events.Review():
             if run.event.name == "issue_comment":
                 require_write_access(run)
-            return review_pull_request(run, task)
+            return on_review(run, task)
         case events.Override():
-            reply(run, task.number, override(run, task))
+            return on_override(run, task)
         case events.Queued():
-            return pass_on_to_queue(run, task)
+            return on_queue(run, task)
         case events.Edited():
-            return repeat_verdict(run, task.pull)
+            return on_edit(run, task)
         case events.Expire():
-            return end_expired_bypasses(run)
+            return on_schedule(run)
         case events.Misspelt():
             require_write_access(run)
             raise Refused(USAGE)

@@ -18,6 +18,7 @@ from reviewer.report.json_report import render_json
 from reviewer.report.markdown import render_markdown
 from reviewer.report.model import Report
 from reviewer.report.sarif import render_sarif
+from reviewer.terms import Outcome
 from reviewer.wording import count
 
 MAX_SUMMARY_BYTES = 1_000_000
@@ -55,6 +56,11 @@ class Runner(Progress):
             escalate=str(report.gate.escalate).lower(),
             **self._save(report),
         )
+
+    def show_outcome(self, outcome: Outcome, description: str) -> None:
+        """For a run that has no review of its own."""
+        self.note(description)
+        self.set_outputs(outcome=outcome)
 
     def add_to_summary(self, markdown: str) -> None:
         self._append("GITHUB_STEP_SUMMARY", markdown)

@@ -45,9 +45,6 @@ def merge_replies(replies: Replies, files: Sequence[FileChange]) -> MergedFindin
     )
 
 
-chair = merge_replies
-
-
 def with_unique_ids(findings: Iterable[Finding], taken: Iterable[str] = ()) -> list[Finding]:
     used, unique = set(taken), []
     last_suffix: dict[str, int] = defaultdict(lambda: 1)

@@ -90,9 +90,3 @@ class Finding:
     @property
     def needs_judgment(self) -> bool:
         return self.status == "standing" and self.priority <= "P1" and not self.blocking
-
-
-@dataclass(frozen=True, slots=True)
-class Dismissal:
-    finding: Finding  # as it stood when it was dismissed
-    waiver: Waiver

@@ -9,8 +9,7 @@ from reviewer.cli.local import find_review, open_ledger, receipt
 from reviewer.config.settings import Gate
 from reviewer.errors import Exit, InputError
 from reviewer.ledger.clone import Clone
-from reviewer.ledger.effects import with_dismissals
-from reviewer.ledger.last_review import Reviewed
+from reviewer.ledger.last_review import SavedReview
 from reviewer.ledger.ledger import Ledger
 from reviewer.ledger.records import check_reason
 from reviewer.report import wording
@@ -43,7 +42,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     return Exit.OK
 
 
-def _commit(args: argparse.Namespace, clone: Clone, reviewed: Reviewed | None) -> str:
+def _commit(args: argparse.Namespace, clone: Clone, reviewed: SavedReview | None) -> str:
     if args.report and reviewed:
         if not reviewed.report.head:
             raise InputError(
@@ -56,9 +55,9 @@ def _commit(args: argparse.Namespace, clone: Clone, reviewed: Reviewed | None) -
     return clone.head
 
 
-def _score(reviewed: Reviewed | None, commit: str, ledger: Ledger) -> Score | None:
+def _score(reviewed: SavedReview | None, commit: str, ledger: Ledger) -> Score | None:
     if reviewed is None or reviewed.report.head != commit:
         return None
-    dismissals = ledger.dismissals(None, scope=reviewed.scope, commit=commit)
+    overrides = ledger.overrides(None, commit, reviewed.scope)
     # The gate's settings have no bearing on the score.
-    return with_dismissals(reviewed.report, dismissals, Gate()).score if dismissals else reviewed.report.score
+    return reviewed.report.settled(overrides, Gate()).score if overrides.dismissals else reviewed.report.score

@@ -12,12 +12,12 @@ from reviewer.cli.local import find_review, open_ledger, receipt
 from reviewer.config.settings import Gate
 from reviewer.errors import Exit, InputError
 from reviewer.ledger.clone import Clone
-from reviewer.ledger.effects import with_bypass, with_dismissals
 from reviewer.ledger.records import check_reason
 from reviewer.report import wording
 from reviewer.report.escape import one_line
 from reviewer.report.headline import status_line
 from reviewer.report.model import Report
+from reviewer.verdict.overrides import Overrides
 from reviewer.wording import some
 
 
@@ -34,9 +34,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     gate = reviewed.gate if reviewed.gate and not args.config else _read_gate(args, clone, reviewed.report)
 
     def decided() -> Report:
-        bypass = ledger.bypass(None, commit)
-        report = with_dismissals(reviewed.report, ledger.dismissals(None, scope=scope, commit=commit), gate)
-        return with_bypass(report, bypass.waiver if bypass else None)
+        return reviewed.report.settled(ledger.overrides(None, commit, scope), gate)
 
     before = decided()
     finding = _find(before, args.id)
@@ -54,7 +52,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     lines.append(f"The verdict now: {status_line(after)}")
     if blocking := [each.id for each in after.findings if each.blocking]:
         lines.append(f"Still blocking: {some(blocking, 10)}")
-    if with_dismissals(reviewed.report, (), gate).gate.blocks != reviewed.report.gate.blocks and not args.config:
+    if reviewed.report.settled(Overrides(), gate).gate.blocks != reviewed.report.gate.blocks and not args.config:
         lines.append("The review was decided under other gate settings. For its verdict, give its --config here too.")
     console.emit("\n".join(map(one_line, lines)), None)
     return Exit.OK

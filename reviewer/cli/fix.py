@@ -12,7 +12,7 @@ from reviewer.change.refs import find_commit
 from reviewer.change.sources import from_worktree
 from reviewer.cli import console
 from reviewer.cli.inputs import announce, build_panel, open_job, read_bytes, read_text
-from reviewer.cli.overrides import Overrides
+from reviewer.cli.overrides import LocalOverrides
 from reviewer.errors import Exit, InputError
 from reviewer.fixer import saved
 from reviewer.fixer.checkout import Checkout
@@ -21,11 +21,11 @@ from reviewer.fixer.reports import MARKDOWN, TERMINAL, render_result
 from reviewer.fixer.stages import Stages, choose_model
 from reviewer.fixer.verdict import to_fix
 from reviewer.fixer.verify import Verifier
-from reviewer.ledger.effects import with_dismissals
 from reviewer.panel.panel import Panel
 from reviewer.report.json_report import dump_json, load_report
 from reviewer.report.model import Report
 from reviewer.review import Job
+from reviewer.verdict.overrides import Overrides
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     report = args.report and load_report(read_text(args.report, "--report"), str(args.report))
     checkout = Checkout(Git.discover(Path.cwd())) if args.pr is None or args.verify or args.apply else None
     with open_job(args, environ) as job, console.progress() as progress:
-        job = replace(job, dismissals=Overrides(args, environ, job.snapshot.change).dismissals())
+        job = replace(job, dismissals=LocalOverrides(args, environ, job.snapshot.change).dismissals())
         commit = job.snapshot.change.head
         here = find_commit(checkout.git, "HEAD") if checkout else None
         if args.apply and commit not in (None, here):
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
             saved.check_commit(report, str(args.report), commit or here)
             if checkout and args.base is None and args.pr is None:
                 job = _with_base_of(report, job, checkout.git)
-            report = with_dismissals(report, job.dismissals, job.config.gate)
+            report = report.settled(Overrides(bypass=report.bypass, dismissals=job.dismissals), job.config.gate)
             warnings = tuple(saved.differences(report, str(args.report), job.snapshot.change))
         unproven = report and report.gate.outcome == "pass" and not saved.is_current(report, job.snapshot.change)
         if unproven and not to_fix(report):

@@ -10,7 +10,7 @@ from reviewer.config.load import CONFIG_PATHS
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
 from reviewer.errors import Exit, InputError
-from reviewer.github.statuses import CONTEXT
+from reviewer.github.memory.status_state import CONTEXT
 from reviewer.panel.members import candidates, panel_of
 from reviewer.providers.keys import key_variable
 

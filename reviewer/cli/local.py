@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewer.errors import InputError
 from reviewer.ledger.clone import Clone
 from reviewer.ledger.files import FileStore
-from reviewer.ledger.last_review import Reviewed, recall
+from reviewer.ledger.last_review import SavedReview, recall
 from reviewer.ledger.ledger import Ledger
 from reviewer.providers.keys import secret_values
 from reviewer.report.json_report import load_report
@@ -30,10 +30,10 @@ def receipt(args: argparse.Namespace, clone: Clone) -> list[str]:
     return [f"Recorded in {path}", *([caution] if clone.tracks(path) else [])]
 
 
-def find_review(args: argparse.Namespace, clone: Clone) -> Reviewed | None:
+def find_review(args: argparse.Namespace, clone: Clone) -> SavedReview | None:
     if args.report is None:
         return recall(clone.last_review_path) if clone.last_review_path else None
     from reviewer.cli.inputs import read_text
 
     report = load_report(read_text(args.report, "--report"), str(args.report))
-    return Reviewed(report, clone.scope(report.label, report.head))
+    return SavedReview(report, clone.scope(report.label, report.head))

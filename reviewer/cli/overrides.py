@@ -6,19 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from reviewer.chairman.findings import Dismissal
 from reviewer.change.model import Change
 from reviewer.cli.local import open_ledger
 from reviewer.config.settings import Gate
 from reviewer.ledger.chain import LedgerError
 from reviewer.ledger.clone import Clone
-from reviewer.ledger.effects import with_bypass
 from reviewer.ledger.last_review import keep
 from reviewer.ledger.ledger import Ledger
 from reviewer.report.model import Report
+from reviewer.verdict.overrides import Dismissal, Overrides
 
 
-class Overrides:
+class LocalOverrides:
     """A ledger that cannot be used or trusted grants nothing, and never stops a review."""
 
     def __init__(self, args: argparse.Namespace, environ: Mapping[str, str], change: Change) -> None:
@@ -44,33 +43,30 @@ class Overrides:
         return command
 
     def dismissals(self) -> tuple[Dismissal, ...]:
-        ledger = self._read()
-        return ledger.dismissals(None, scope=self._scope, commit=self._change.head) if ledger else ()
+        return self._read().dismissals
 
-    def apply(self, report: Report, *, interrupted: bool = False) -> Report:
+    def apply(self, report: Report, gate: Gate, *, interrupted: bool = False) -> Report:
         """Asks the ledger anew, since a bypass can begin, end or be revoked while the models work."""
-        ledger = self._read()
-        bypass = ledger.bypass(None, self._change.head or self._clone.head) if ledger else None
-        notes = []
-        if bypass and self._change.head is None:
+        overrides, notes = self._read(), []
+        if overrides.bypass and self._change.head is None:
             notes = ["The bypass of the current commit covers neither uncommitted work nor a patch."]
-        elif bypass and interrupted:  # or Ctrl-C in `reviewer run && deploy` would deploy
+        elif overrides.bypass and interrupted:  # or Ctrl-C in `reviewer run && deploy` would deploy
             notes = ["This commit is bypassed, but an interrupted run never exits with 0 for that. Run it again."]
-        elif bypass:
-            report = with_bypass(report, bypass.waiver)
+        report = report.settled(Overrides(bypass=None if notes else overrides.bypass), gate)
         return replace(report, warnings=(*report.warnings, *self._warnings, *notes))
 
     def remember(self, report: Report, gate: Gate) -> None:
         if self._clone.last_review_path:
             keep(self._clone.last_review_path, report, self._scope, gate)
 
-    def _read(self) -> Ledger | None:
-        """The ledger as it is now, if that is usable."""
+    def _read(self) -> Overrides:
         try:
             if self._ledger:
                 self._ledger.refresh()
-                self._ledger.of(None)
+                dismissals = self._ledger.overrides(None, self._change.head, self._scope).dismissals
+                bypass = self._ledger.bypass(None, self._change.head or self._clone.head)
+                return Overrides(bypass=bypass.waiver if bypass else None, dismissals=dismissals)
         except LedgerError as error:
             self._warnings.append(str(error))
             self._ledger = None
-        return self._ledger
+        return Overrides()

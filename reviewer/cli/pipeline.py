@@ -10,7 +10,7 @@ from reviewer.change.git import Git
 from reviewer.cli import console
 from reviewer.cli.fix import deliver, run_stages, set_up, show
 from reviewer.cli.inputs import build_panel, open_job
-from reviewer.cli.overrides import Overrides
+from reviewer.cli.overrides import LocalOverrides
 from reviewer.errors import InputError
 from reviewer.fixer.checkout import Checkout
 from reviewer.fixer.deliverables import Deliverables
@@ -22,7 +22,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     console.check_writable(args.output)
     checkout = Checkout(Git.discover(Path.cwd()))
     with open_job(args, environ) as job, console.progress() as progress:
-        job = replace(job, dismissals=Overrides(args, environ, job.snapshot.change).dismissals())
+        job = replace(job, dismissals=LocalOverrides(args, environ, job.snapshot.change).dismissals())
         folder = args.deliverables or checkout.root / job.config.pipeline.deliverables
         if not args.deliverables and checkout.relative(folder) is None:
             raise InputError(f"{folder} leads out of the repository. Name a folder with --deliverables.")

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from reviewer.change.model import Snapshot
 from reviewer.cli import console
 from reviewer.cli.inputs import announce, build_panel, open_snapshot, read_config, read_spec
-from reviewer.cli.overrides import Overrides
+from reviewer.cli.overrides import LocalOverrides
+from reviewer.config.settings import Gate
 from reviewer.errors import InputError
-from reviewer.ledger.effects import unreviewed
 from reviewer.report.model import Report
 from reviewer.review import Job, review
 
@@ -17,19 +17,23 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     console.check_writable(args.output)
     spec = read_spec(args.spec)
     with open_snapshot(args, environ) as snapshot:
-        overrides = Overrides(args, environ, snapshot.change)
+        overrides = LocalOverrides(args, environ, snapshot.change)
         report = _review(args, environ, snapshot, spec, overrides)
     show(report, args, environ, overrides.dismiss_command)
     return report.exit_code
 
 
 def _review(
-    args: argparse.Namespace, environ: Mapping[str, str], snapshot: Snapshot, spec: str | None, overrides: Overrides
+    args: argparse.Namespace,
+    environ: Mapping[str, str],
+    snapshot: Snapshot,
+    spec: str | None,
+    overrides: LocalOverrides,
 ) -> Report:
     try:
         config, config_path = read_config(args, snapshot.trusted)
     except InputError as error:
-        report = overrides.apply(unreviewed(f"The config cannot be used: {error}", snapshot.change.head))
+        report = overrides.apply(Report.unreviewed(f"The config cannot be used: {error}", snapshot.change.head), Gate())
         if not report.bypass:
             raise
         return report
@@ -39,7 +43,7 @@ def _review(
         announce(snapshot.change, panel)
         report = panel.run(review(job, panel))
     overrides.remember(report, config.gate)
-    return overrides.apply(report, interrupted=panel.interrupted)
+    return overrides.apply(report, config.gate, interrupted=panel.interrupted)
 
 
 def show(

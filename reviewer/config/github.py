@@ -27,9 +27,6 @@ class OverridesSettings(ConfigSection):
     """Whether the pull request's own author may."""
 
 
-Overrides = OverridesSettings
-
-
 class GitHub(ConfigSection):
     comments: Comments = Comments()
     overrides: OverridesSettings = OverridesSettings()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from reviewer.chairman.findings import Dismissal, Finding
+from reviewer.chairman.findings import Finding
 from reviewer.change.encoding import decode_narrow
 from reviewer.config.patterns import matcher
 from reviewer.config.reviewers import Reviewer
@@ -27,6 +27,8 @@ from reviewer.plan.selection import Selector
 from reviewer.redaction.redactor import Redactor
 from reviewer.report.model import Report
 from reviewer.review import Job, review
+from reviewer.verdict.overrides import Dismissal
+from reviewer.verdict.prior import Prior
 from reviewer.wording import some
 
 # What agents and panels said in earlier runs, wherever it was put. No model is shown it, even once it is committed.
@@ -84,7 +86,7 @@ class Stages:
         snapshot = self.workspace.snapshot() if self.workspace.edits else job.snapshot
         untracked = tuple(path for path in snapshot.change.untracked if not self._is_private(path))
         snapshot = replace(snapshot, change=replace(snapshot.change, untracked=untracked))
-        return await review(replace(job, snapshot=snapshot, earlier=(), same_commit=False), self._panel)
+        return await review(replace(job, snapshot=snapshot, prior=Prior()), self._panel)
 
     async def fix(self, report: Report) -> tuple[Round, ...]:
         dismissed = (Dismissal(finding, finding.dismissal) for finding in report.findings if finding.dismissal)

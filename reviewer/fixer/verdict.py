@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from reviewer.chairman.findings import Finding
-from reviewer.chairman.grouping import match
 from reviewer.fixer.model import Answer, Attempt, Outcome, Round, Stage, Verification
 from reviewer.report.model import Report
+from reviewer.verdict.identity import same_findings
 from reviewer.wording import count, some
 
 
@@ -18,7 +18,7 @@ def attempts(findings: Sequence[Finding], fixer: Stage, fresh: Report | None) ->
     silence = f"The fixer was stopped: {fixer.stopped}." if fixer.stopped else "The fixer did not say."
     standing = fresh.standing if fresh else ()
     ids = {finding.id for finding in standing}
-    again = {findings[index].id for index, _ in match(findings, standing)} | ids
+    again = {findings[index].id for index in same_findings(findings, standing)} | ids
     is_complete = fresh is not None and not fresh.gate.gaps
     made = []
     for finding in findings:
@@ -77,8 +77,10 @@ def _unfixed(rounds: Sequence[Round]) -> list[str]:
     blocks: dict[str, Attempt] = {}
     for round_ in rounds:
         ids = list(blocks)
-        pairs = match([attempt.finding for attempt in blocks.values()], [each.finding for each in round_.attempts])
-        repeats = {now: ids[before] for before, now in pairs}
+        pairs = same_findings(
+            [attempt.finding for attempt in blocks.values()], [each.finding for each in round_.attempts]
+        )
+        repeats = {now: ids[before] for before, now in pairs.items()}
         for index, attempt in enumerate(round_.attempts):
             first_id = repeats.get(index, attempt.finding.id)
             if attempt.finding.blocking or first_id in blocks:

@@ -15,7 +15,7 @@ VERSION = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Reviewed:
+class SavedReview:
     report: Report
     scope: str | None
     gate: Gate | None = None  # the settings that decided, where they are known
@@ -29,13 +29,13 @@ def keep(path: Path, report: Report, scope: str | None, gate: Gate) -> None:
         replace_whole(path, dump_json(document).encode())
 
 
-def recall(path: Path) -> Reviewed | None:
+def recall(path: Path) -> SavedReview | None:
     """None if there is none that this release can read."""
     try:
         document = json.loads(path.read_bytes())
         if document["version"] != VERSION or not isinstance(document["scope"], str | None):
             return None
         report = load_report(json.dumps(document["report"]), str(path))
-        return Reviewed(report, document["scope"], Gate.model_validate(document["gate"]))
+        return SavedReview(report, document["scope"], Gate.model_validate(document["gate"]))
     except (OSError, ValueError, LookupError, TypeError, InputError):
         return None

@@ -4,19 +4,21 @@ from collections.abc import Callable, Collection, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple, Protocol
 
-from reviewer.chairman.findings import Dismissal, Finding
+from reviewer.chairman.findings import Finding
 from reviewer.ledger.chain import Chain, decode
 from reviewer.ledger.records import (
     BYPASS_LIFETIME,
-    Kind,
     Likeness,
     Record,
+    RecordKind,
     check_reason,
     current_time,
     new_trigger,
 )
 from reviewer.redaction.redactor import Redactor
 from reviewer.verdict.decision import Score
+from reviewer.verdict.overrides import Dismissal, Overrides
+from reviewer.verdict.prior import BlockRef
 
 CLOCK_SKEW = timedelta(minutes=5)
 
@@ -62,33 +64,31 @@ class Ledger:
         """The one in force."""
         return next((each for each in in_force(self.of(pr), now or current_time()) if each.commit == commit), None)
 
-    def dismissals(
-        self, pr: int | None, *, scope: str | None = None, commit: str | None = None
-    ) -> tuple[Dismissal, ...]:
-        """A pull request's, or with none, those made in `scope` or on `commit`. Not those with only an id."""
-        return tuple(
-            Dismissal(record.finding.as_finding(record.finding_id), record.waiver)
-            for record in self.of(pr)
-            if record.kind == "dismissal" and record.finding and record.finding_id
-            if record.scope == scope or (commit and record.commit == commit)
+    def overrides(self, pr: int | None, commit: str | None, scope: str | None = None) -> Overrides:
+        """A pull request's at that head. With none, the dismissals are those made in `scope` or on `commit`."""
+        records, bypass = self.of(pr), self.bypass(pr, commit)
+        dismissals = (
+            Dismissal(record.dismissed, record.waiver, position, same_commit=record.commit == commit)
+            for position, record in enumerate(records)
+            if record.kind == "dismissal" and (record.scope == scope or (commit and record.commit == commit))
         )
+        return Overrides(bypass=bypass.waiver if bypass else None, dismissals=tuple(dismissals), records=len(records))
 
     def write(
         self,
-        kind: Kind,
+        kind: RecordKind,
         *,
         who: str,
         reason: str,
         commit: str | None,
         pr: int | None = None,
         score: Score | None = None,
-        finding: Finding | str | None = None,
-        finding_hash: str | None = None,
+        finding: Finding | BlockRef | None = None,
         scope: str | None = None,
         trigger: str | None = None,
         now: datetime | None = None,
     ) -> Written:
-        """Returns once the record is stored. `finding` may be just an id. A `trigger` never gets a second record."""
+        """Returns once the record is stored. A `trigger` never gets a second record."""
         at = now or current_time()
         record = Record(
             kind=kind,
@@ -102,9 +102,9 @@ class Ledger:
             score=score.value if score else None,
             tier=score.tier if score else None,
             trigger=trigger or new_trigger(),
-            finding_id=finding.id if isinstance(finding, Finding) else finding,
+            finding_id=finding.id if finding else None,
             finding=Likeness.of(finding, self._clean) if isinstance(finding, Finding) else None,
-            finding_hash=finding_hash,
+            finding_hash=(finding.finding_hash or None) if isinstance(finding, BlockRef) else None,
         )
         chain, offered = Chain(), False
 

@@ -10,8 +10,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validato
 from reviewer.chairman.findings import Claim, Finding, Waiver
 from reviewer.errors import InputError
 from reviewer.terms import Lens, Priority, Tier
+from reviewer.verdict.prior import BlockRef
 
-Kind = Literal["bypass", "revocation", "dismissal"]
+RecordKind = Literal["bypass", "revocation", "dismissal"]
 
 BYPASS_LIFETIME = timedelta(hours=24)
 MAX_REASON_LENGTH = 2000
@@ -89,7 +90,7 @@ class Likeness(_Stored):
 
 
 class Record(_Stored):
-    kind: Kind
+    kind: RecordKind
     who: str
     reason: str
     at: AwareDatetime
@@ -113,6 +114,11 @@ class Record(_Stored):
         if self.at.utcoffset() or (self.until and self.until.utcoffset()):
             raise ValueError("times must be in UTC")
         return self
+
+    @property
+    def dismissed(self) -> Finding | BlockRef:
+        name = self.finding_id or ""
+        return self.finding.as_finding(name) if self.finding else BlockRef(name, finding_hash=self.finding_hash or "")
 
     @property
     def waiver(self) -> Waiver:

@@ -1,14 +1,20 @@
 """The result of a review. Field names are the JSON report's."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from reviewer.agent.usage import Usage
 from reviewer.chairman.findings import Finding, Waiver
 from reviewer.chairman.replies import FileAnalysis, Remark, ReviewerResult
+from reviewer.config.settings import Gate
 from reviewer.errors import Exit
 from reviewer.plan.model import ChunkResult, FileResult
 from reviewer.terms import Outcome
 from reviewer.verdict.decision import Decision, Score
+from reviewer.verdict.overrides import Overrides
+from reviewer.verdict.prior import Prior
+from reviewer.verdict.settle import Verdict, settle
+from reviewer.verdict.this_review import NoReview, ThisReview
 
 SCHEMA_VERSION = 1
 
@@ -53,6 +59,34 @@ class Report:
 
     @property
     def exit_code(self) -> Exit:
-        if self.green:
-            return Exit.OK
-        return Exit.BLOCKED if self.outcome == "blocked" else Exit.INCOMPLETE
+        return self.gate.exit_code(bypassed=self.outcome == "bypassed")
+
+    @classmethod
+    def of(cls, verdict: Verdict, **details: Any) -> "Report":
+        return cls(outcome=verdict.outcome, gate=verdict.decision, score=verdict.score, **details).with_verdict(verdict)
+
+    @classmethod
+    def unreviewed(cls, why: str, head: str | None) -> "Report":
+        return cls.of(settle(NoReview("failed", why), Prior(), Overrides(), Gate()), head=head)
+
+    def with_verdict(self, verdict: Verdict) -> "Report":
+        return replace(
+            self.with_bypass(verdict.bypass),
+            outcome=verdict.outcome,
+            gate=verdict.decision,
+            score=verdict.score,
+            findings=verdict.findings,
+            gone=verdict.gone,
+            warnings=tuple(dict.fromkeys((*self.warnings, *verdict.warnings))),
+        )
+
+    def with_bypass(self, bypass: Waiver | None) -> "Report":
+        """The gate's own decision stays in the report, so None brings the true outcome back."""
+        return replace(self, bypass=bypass, outcome="bypassed" if bypass else self.gate.outcome)
+
+    def as_review(self, basis: str = "") -> ThisReview:
+        """For settling it again, with no model."""
+        return ThisReview(findings=self.findings, gone=self.gone, grounds=self.gate.grounds, basis=basis, is_saved=True)
+
+    def settled(self, overrides: Overrides, gate: Gate) -> "Report":
+        return self.with_verdict(settle(self.as_review(), Prior(), overrides, gate))

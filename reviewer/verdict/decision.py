@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reviewer.errors import Exit
 from reviewer.terms import Tier
+from reviewer.verdict.prior import Result
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +52,12 @@ class Decision:
     gaps: tuple[Gap, ...] = ()
     notes: tuple[str, ...] = ()  # what a reader might otherwise take for a mistake
     grounds: Grounds
+
+    @property
+    def result(self) -> Result:
+        return "tolerated" if self.outcome == "incomplete" and self.green else self.outcome
+
+    def exit_code(self, *, bypassed: bool) -> Exit:
+        if bypassed or self.green:
+            return Exit.OK
+        return Exit.BLOCKED if self.outcome == "blocked" else Exit.INCOMPLETE

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from reviewer.action.main import main
 from reviewer.config.settings import CONFIG_PATH
-from reviewer.github.statuses import CONTEXT
+from reviewer.github.memory.status_state import CONTEXT
 from reviewer.ledger.chain import decode
 from tests.action import workflow
 from tests.fakes.github import now

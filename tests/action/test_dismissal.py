@@ -1,6 +1,6 @@
 import pytest
 
-from reviewer.github import holds, state
+from reviewer.github.memory import comment_state, status_state
 from tests.fakes.scripted import ORDERS, injection, said
 
 UNRELATED = {"prices.py": "RATE = 21\n"}
@@ -91,7 +91,7 @@ def test_a_block_that_only_the_history_remembers_can_be_dismissed(project, block
 
 
 def test_blocks_beyond_the_room_in_a_status_hold_until_they_are_dismissed_too(project, monkeypatch):
-    monkeypatch.setattr(holds, "MAX_MARKED_IDS", 2)
+    monkeypatch.setattr(status_state, "MAX_NAMED_BLOCKS", 2)
     project.configure("github: {comments: {summary: false}}")
     project.models_say(
         injection(),
@@ -109,7 +109,7 @@ def test_blocks_beyond_the_room_in_a_status_hold_until_they_are_dismissed_too(pr
 @pytest.mark.parametrize("way_out", ["fix", "dismiss"])
 def test_blocks_beyond_the_room_in_the_comment_hold_while_their_file_is_unchanged(project, monkeypatch, way_out):
     with monkeypatch.context() as patch:
-        patch.setattr(state, "MAX_PACKED", 300)
+        patch.setattr(comment_state, "MAX_PACKED", 300)
         project.models_say(injection())
         project.open()
     project.models_say()
@@ -124,7 +124,7 @@ def test_blocks_beyond_the_room_in_the_comment_hold_while_their_file_is_unchange
 
 
 def test_a_dismissed_overflow_does_not_cover_a_later_one(project, monkeypatch):
-    monkeypatch.setattr(state, "MAX_PACKED", 300)
+    monkeypatch.setattr(comment_state, "MAX_PACKED", 300)
     project.models_say(injection())
     project.open()
     dismiss(project, "overflow")

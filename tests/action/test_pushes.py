@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewer.github.state import pack, unpack
+from reviewer.github.memory.comment_state import pack, unpack
 from tests.action.project import FIXED
 from tests.fakes.scripted import ORDERS, injection, said
 

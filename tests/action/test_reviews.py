@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from reviewer.action import reviewing
+from reviewer.action import on_review
 from reviewer.config.settings import CONFIG_PATH
 from tests.action.workflow import ROOT
 from tests.fakes.scripted import ORDERS, injection, said
@@ -72,7 +72,7 @@ def test_a_crash_replaces_an_earlier_green_and_shows_no_key(project, monkeypatch
     def crash(*_):
         raise KeyError("fake-openai-key-0123456789")
 
-    monkeypatch.setattr(reviewing, "review", crash)
+    monkeypatch.setattr(on_review, "examine", crash)
     run = project.dispatch()
     assert (run.code, project.state) == (4, "error")
     assert "Traceback" in run.log and "fake-openai-key" not in run.log

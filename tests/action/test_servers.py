@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewer.action import remarks
+from reviewer.action import comments
 from tests.fakes.github_server import Response
 from tests.fakes.scripted import injection
 
@@ -66,7 +66,7 @@ def test_a_strange_answer_about_threads_costs_nothing(project):
 
 
 def test_a_bug_after_the_verdict_is_a_warning(project, monkeypatch):
-    monkeypatch.setattr(remarks, "worth_a_comment", None)
+    monkeypatch.setattr(comments, "worth_a_comment", None)
     run = project.open()
     assert (run.code, project.states()) == (0, ["pending", "success"])
     assert "No inline comments were posted" in run.summary

@@ -6,6 +6,7 @@ from reviewer.github.ledger import BranchStore
 from reviewer.ledger.chain import decode
 from reviewer.ledger.files import FileStore
 from reviewer.ledger.ledger import Ledger
+from reviewer.verdict.prior import BlockRef
 from tests.fakes.github import FakeGitHub
 from tests.fakes.github_ledger import add_ledger_routes
 from tests.ledgers import NOON, SAMPLE, tampered, write
@@ -157,7 +158,7 @@ def test_it_says_what_became_of_a_bypass_and_what_a_local_dismissal_belongs_to(c
     write(ledger, pr=2)
     write(ledger, "revocation", pr=2, who="owner")
     write(ledger, "revocation", pr=1)
-    write(ledger, "dismissal", pr=None, finding="40284b05", scope="refunds")
+    write(ledger, "dismissal", pr=None, finding=BlockRef("40284b05"), scope="refunds")
     expired, revoked, _, _, dismissal, _ = command("audit", "--ledger", path).out.split("\n\n")
     assert "ended; granted until" in expired and "branch refunds" in dismissal
     assert "revoked by owner" in revoked and "granted" not in revoked

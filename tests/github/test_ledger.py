@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from reviewer.chairman.findings import Finding
 from reviewer.github.client import GitHubError
 from reviewer.github.ledger import BRANCH, REF, BranchStore
 from reviewer.ledger.chain import DamagedLedger
@@ -35,7 +36,8 @@ def test_reading_takes_one_request(github, branch, exists):
     if exists:
         branch.push(SAMPLE.read_bytes())
     ledger = ledger_of(github, "read")
-    assert (ledger.bypass(7, HEAD), len(ledger.dismissals(7)), len(github.requests)) == (None, exists, 1)
+    whole = [each for each in ledger.overrides(7, HEAD).dismissals if isinstance(each.finding, Finding)]
+    assert (ledger.bypass(7, HEAD), len(whole), len(github.requests)) == (None, exists, 1)
 
 
 def test_a_ledger_on_another_branch_or_a_tag_of_the_same_name_is_not_read(github, branch):

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from reviewer.chairman.replies import FileAnalysis
-from reviewer.github.holds import ANY_FILE, Hold
-from reviewer.github.state import MAX_PACKED, SHORTENED, State, pack, unpack
-from reviewer.github.statuses import Mark
+from reviewer.github.memory.comment_state import MAX_PACKED, SHORTENED, CommentState, pack, unpack
+from reviewer.github.memory.status_state import StatusState
 from reviewer.plan.model import FileResult
+from reviewer.verdict.prior import ANY_FILE, BlockRef
 from tests.builders import finding, report
 
 noise = random.Random(1)
@@ -20,7 +20,7 @@ def words(length):
 
 
 def state(*findings, **fields):
-    return State(head="a" * 40, base="main", report=report(*findings, **fields))
+    return CommentState(head="a" * 40, base="main", report=report(*findings, **fields))
 
 
 def many(count, files, **fields):
@@ -47,9 +47,12 @@ def test_the_first_version_of_a_statuss_mark_can_be_read():
         "&until=2026-12-26&seal=a5&before=b6"
     )
     fields = {"score": 8.5, "basis": "ef", "records": 2, "until": "2026-12-26", "seal": "a5", "before": "b6"}
-    fields["blocking"] = (Hold(id="c1-2", digest="d2", finding_hash="e3", source="f4"), Hold("overflow", ANY_FILE))
-    assert Mark.decode(text) == Mark(pull=7, base="ab", kind="blocked", **fields)
-    assert Mark.decode(Mark.decode(text).encode()) == Mark.decode(text)
+    fields["blocking"] = (
+        BlockRef(id="c1-2", digest="d2", finding_hash="e3", source="f4"),
+        BlockRef("overflow", ANY_FILE),
+    )
+    assert StatusState.decode(text) == StatusState(pull=7, base="ab", kind="blocked", **fields)
+    assert StatusState.decode(StatusState.decode(text).encode()) == StatusState.decode(text)
 
 
 @pytest.mark.parametrize("data", [b"", b"[]", b'{"version": 2, "head": "", "base": "", "report": null}', b"null"])

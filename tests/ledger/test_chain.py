@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reviewer.chairman.placement import Places
 from reviewer.ledger.chain import DamagedLedger, LedgerError, decode, plainly_extends
 from reviewer.ledger.files import FileStore
 from reviewer.ledger.ledger import Ledger
-from reviewer.verdict.memory import dismiss
+from reviewer.verdict.overrides import dismiss
 from tests.builders import finding
 from tests.ledgers import SAMPLE, tampered, write
 
@@ -20,7 +21,10 @@ def test_a_version_1_ledger_opens_whole():
     assert (chain.records[0].score, chain.records[0].tier, chain.records[1].score) == (8.65, "important", None)
     assert chain.records[4].who.startswith("Zoë")
     assert chain.encode() == V1
-    assert dismiss([finding()], Ledger(FileStore(SAMPLE)).dismissals(7), files=())[0].status == "dismissed"
+    assert (
+        dismiss([finding()], Ledger(FileStore(SAMPLE)).overrides(7, None).dismissals, Places(()))[0].status
+        == "dismissed"
+    )
 
 
 def test_the_documented_hash_is_ours_and_layout_does_not_matter():

@@ -3,13 +3,15 @@ from datetime import timedelta
 
 import pytest
 
+from reviewer.chairman.placement import Places
 from reviewer.config.settings import Gate
 from reviewer.errors import InputError
 from reviewer.ledger.chain import LedgerError
-from reviewer.ledger.effects import unreviewed, with_bypass, with_dismissals
 from reviewer.ledger.files import FileStore
 from reviewer.ledger.ledger import Ledger
-from reviewer.verdict.memory import dismiss
+from reviewer.report.model import Report
+from reviewer.verdict.overrides import dismiss
+from reviewer.verdict.prior import BlockRef
 from tests.builders import claim, finding, report, waiver
 from tests.ledgers import HEAD, NOON, SAMPLE, tampered, write
 
@@ -97,7 +99,7 @@ def test_no_secret_is_stored(ledger, path):
 @pytest.mark.parametrize("content", [b"", b'{"version": 2}', SAMPLE.read_bytes().replace(b"Hotfix", b"Other")])
 def test_an_unusable_ledger_grants_nothing_and_is_left_alone(ledger, path, content):
     path.write_bytes(content)
-    for use in (lambda: ledger.bypass(None, HEAD), lambda: ledger.dismissals(7), lambda: write(ledger)):
+    for use in (lambda: ledger.bypass(None, HEAD), lambda: ledger.overrides(7, HEAD), lambda: write(ledger)):
         with pytest.raises(LedgerError, match="grants nothing"):
             use()
     assert path.read_bytes() == content
@@ -107,33 +109,39 @@ def test_a_stored_dismissal_knows_its_finding_in_another_reviewers_words(ledger)
     other = "Reading total raises AttributeError whenever the lookup misses, crashing the checkout handler."
     before = finding(sources=(claim(), claim("gpt", title="Crash in checkout", description=other)), file_digest="1")
     write(ledger, "dismissal", pr=7, finding=before)
-    write(ledger, "dismissal", pr=7, finding="only-an-id")
+    write(ledger, "dismissal", pr=7, finding=BlockRef("only-an-id"))
     ledger.refresh()
 
     def status(**fields):
-        return dismiss([finding(file_digest="2", line=90, **fields)], ledger.dismissals(7), files=())[0].status
+        return dismiss([finding(file_digest="2", line=90, **fields)], ledger.overrides(7, None).dismissals, Places(()))[
+            0
+        ].status
 
     assert status(title="Checkout crashes", description=other + " Guard it.") == "dismissed"
     assert status(priority="P0") == "standing"
     assert status(quote="return load(order_id).total") == "standing"
     assert status(title="Slow scan", description="Every request walks the whole table without an index.") == "standing"
-    assert (len(ledger.dismissals(7)), len(ledger.of(7)), ledger.dismissals(8)) == (1, 2, ())
+    whole = [each for each in ledger.overrides(7, HEAD).dismissals if not isinstance(each.finding, BlockRef)]
+    assert (len(whole), len(ledger.of(7)), ledger.overrides(8, HEAD).dismissals) == (1, 2, ())
 
 
 def test_a_quote_too_long_to_keep_holds_only_while_the_file_is_unchanged(ledger, path):
     large = finding(quote="total += 1\n" * 5000, suggestion="x" * 50_000, file_digest="1")
     write(ledger, "dismissal", finding=large)
     assert path.stat().st_size < 1500
-    assert dismiss([large], ledger.dismissals(None))[0].status == "dismissed"
-    assert dismiss([replace(large, file_digest="2")], ledger.dismissals(None))[0].status == "standing"
+    assert dismiss([large], ledger.overrides(None, None).dismissals, Places(()))[0].status == "dismissed"
+    assert (
+        dismiss([replace(large, file_digest="2")], ledger.overrides(None, None).dismissals, Places(()))[0].status
+        == "standing"
+    )
 
 
 def test_a_bypass_keeps_the_findings_and_can_be_taken_off_again():
     blocked = report(finding(blocking=True))
-    bypassed = with_bypass(blocked, waiver())
+    bypassed = blocked.with_bypass(waiver())
     assert (bypassed.outcome, bypassed.exit_code, bypassed.findings) == ("bypassed", 0, blocked.findings)
-    assert with_bypass(bypassed, None) == blocked
-    assert with_bypass(unreviewed("All is down.", HEAD), None).outcome == "incomplete"
+    assert bypassed.with_bypass(None) == blocked
+    assert Report.unreviewed("All is down.", HEAD).outcome == "incomplete"
 
 
 def test_dismissals_decide_again_but_never_complete_a_review(ledger):
@@ -145,4 +153,5 @@ def test_dismissals_decide_again_but_never_complete_a_review(ledger):
         (report(grave, finding(priority="P0", path="other.py")), "blocked"),
         (report(grave, bypass=waiver()), "bypassed"),
     ]:
-        assert with_dismissals(before, ledger.dismissals(None), Gate()).outcome == outcome
+        overrides = replace(ledger.overrides(None, None), bypass=before.bypass)
+        assert before.settled(overrides, Gate()).outcome == outcome

@@ -2,7 +2,8 @@
 
 import pytest
 
-from reviewer.chairman.findings import Dismissal
+from reviewer.verdict.overrides import Dismissal
+from reviewer.verdict.prior import Prior
 from tests.builders import waiver
 from tests.fakes.scripted import CONFIRMED, ORDERS, Scripted, by_name, injection, reply, said
 
@@ -11,8 +12,8 @@ UNRELATED_PUSH = {"orders.py": ORDERS, "notes.py": "x = 1\n"}
 REWORDED = "A caller can inject any query, because the SQL statement is built by concatenating the identifier."
 
 
-def after(first, respond=None, files=None, **job):
-    return Scripted(respond).review(files, earlier=first.standing, **job)
+def after(first, respond=None, files=None, same_commit=False):
+    return Scripted(respond).review(files, prior=Prior(findings=first.standing, same_commit=same_commit))
 
 
 @pytest.fixture

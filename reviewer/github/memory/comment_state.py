@@ -10,9 +10,9 @@ from typing import Literal, TypeVar
 from pydantic import TypeAdapter
 
 from reviewer.chairman.findings import Claim, Finding
-from reviewer.github.holds import ANY_FILE
 from reviewer.report.model import Report
 from reviewer.verdict.gate import gravity
+from reviewer.verdict.prior import ANY_FILE
 
 MAX_PACKED = 30_000
 MAX_UNPACKED = 5_000_000
@@ -23,7 +23,7 @@ Told = TypeVar("Told", Claim, Finding)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class State:
+class CommentState:
     version: Literal[1] = 1
     head: str
     base: str  # the branch
@@ -38,7 +38,7 @@ class State:
         return (*(self.report.standing if self.report else ()), *self.others)
 
 
-def pack(state: State) -> str:
+def pack(state: CommentState) -> str:
     """At most MAX_PACKED characters of Base64. Detail gives way first, and a block is never forgotten."""
     for candidate in _ever_smaller(state):
         data = _adapter().dump_json(candidate)
@@ -47,7 +47,7 @@ def pack(state: State) -> str:
     raise AssertionError("a state without findings always fits")
 
 
-def unpack(text: str) -> State | None:
+def unpack(text: str) -> CommentState | None:
     """None for what is damaged, or of a later version."""
     try:
         return _adapter().validate_json(zlib.decompressobj().decompress(base64.b64decode(text), MAX_UNPACKED))
@@ -56,11 +56,11 @@ def unpack(text: str) -> State | None:
 
 
 @cache
-def _adapter() -> TypeAdapter[State]:
-    return TypeAdapter(State)
+def _adapter() -> TypeAdapter[CommentState]:
+    return TypeAdapter(CommentState)
 
 
-def _ever_smaller(state: State) -> Iterator[State]:
+def _ever_smaller(state: CommentState) -> Iterator[CommentState]:
     yield state
     if report := state.report:
         report = replace(

@@ -1,30 +1,27 @@
 """One review of a pull request, from `pending` to the report."""
 
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from reviewer.action.check import Check
+from reviewer.action.check import Check, basis_of
+from reviewer.action.comments import optional
 from reviewer.action.events import Review
 from reviewer.action.failures import SECONDS_AFTER_SIGNAL, Cancelled, explain
 from reviewer.action.fix import propose_fix
-from reviewer.action.memory import Memory
-from reviewer.action.publishing import Reviewed, publish
-from reviewer.action.remarks import optional
+from reviewer.action.publishing import Publication
 from reviewer.action.run import Run
 from reviewer.action.settings import read_config, read_spec
-from reviewer.action.verdict import standing_digests, with_gaps
 from reviewer.agent.cache import ReplyCache
-from reviewer.change.model import Snapshot
 from reviewer.config.settings import Config
 from reviewer.errors import Exit
 from reviewer.github.pull import PullRequest, get_pull, open_snapshot
-from reviewer.github.statuses import Status
-from reviewer.ledger.effects import unreviewed, with_bypass
 from reviewer.panel.panel import Panel
 from reviewer.report.model import Report
-from reviewer.review import Job, review
+from reviewer.review import Job, examine
 from reviewer.verdict.decision import Gap
+from reviewer.verdict.this_review import NoReview
 
 DEPENDABOT = "dependabot[bot]"
 HOW_TO_START = (
@@ -33,7 +30,7 @@ HOW_TO_START = (
 WAITING = "Waiting until the draft is ready for review"
 
 
-def review_pull_request(run: Run, task: Review) -> Exit:
+def on_review(run: Run, task: Review) -> Exit:
     with ExitStack() as afterwards:  # for a fix, which waits until the verdict is shown, and for the code that it needs
         return _review_and_show(run, task, afterwards)
 
@@ -52,8 +49,8 @@ def _review_and_show(run: Run, task: Review, afterwards: ExitStack) -> Exit:
         report, code = _review(run, task, check, afterwards)
     except (Exception, Cancelled) as error:  # noqa: BLE001 - whatever it was, the status must say so
         report, code = _give_up(run, check, error)
-    if check.denial and not _is_restricted(task, check.pull):
-        run.warn(f"The status could not be set. {check.denial}")
+    if check.statuses.denial and not _is_restricted(task, check.pull):
+        run.warn(f"The status could not be set. {check.statuses.denial}")
     warnings = tuple(dict.fromkeys((*report.warnings, *run.take_warnings())))
     run.runner.show(replace(report, warnings=warnings), run.client.web_url)
     return code
@@ -68,53 +65,50 @@ def _as_it_is_now(run: Run, pushed: PullRequest) -> PullRequest:
 
 def _review(run: Run, task: Review, check: Check, afterwards: ExitStack) -> tuple[Report, Exit]:
     pull = check.pull
-    check.begin("Reviewing")
+    check.read_overrides()
+    check.announce(NoReview("pending"), "Reviewing", blindly=True)  # before anything can go wrong
     snapshot = afterwards.enter_context(open_snapshot(run.client, pull))
     config, config_path = read_config(run, snapshot)
     run.client.wait_at_most(config.budget.max_minutes * 60)
     if pull.is_draft and task.as_pushed and config.github.drafts == "wait":
         return _wait(run, check)
     started = time.monotonic()
-    reviewed = _ask_the_panel(run, task, check, snapshot, config, config_path)
-    report, code = publish(run, check, reviewed)
-    if not reviewed.interrupted:
-        afterwards.callback(propose_fix, run, reviewed.job, report, started=started, commanded=task.fix)
-    return report, code
-
-
-def _ask_the_panel(run: Run, task: Review, check: Check, snapshot: Snapshot, config: Config, path: str) -> Reviewed:
-    memory = Memory(run, check, enabled=config.github.comments.summary)
-    memory.load()
-    memory.blocks()  # now, so that an outage stops the run before it has cost anything
-    folder = run.inputs.text("cache_dir") and run.runner.folder(run.inputs.text("cache_dir"))
-    fresh = run.inputs.flag("fresh")
-    panel = Panel(
-        config, run.environ, cache=ReplyCache(folder, run.environ, fresh) if folder else None, progress=run.runner
-    )
-    is_restricted = _is_restricted(task, check.pull) and (not panel.reviewers or check.denial is not None)
-
-    digests = {file.path: file.digest() for file in snapshot.change.files}
     job = Job(
         snapshot=snapshot,
         config=config,
-        config_path=path,
-        spec=read_spec(run, snapshot, config, check.pull.number),
-        earlier=memory.earlier(set(digests.values())),
-        same_commit=memory.is_of_this_commit,
-        dismissals=check.waivers.dismissals,
+        config_path=config_path,
+        prior=check.memory.load(with_comment=config.github.comments.summary),
+        spec=read_spec(run, snapshot, config, pull.number),
+        dismissals=check.overrides.dismissals,
     )
-    run.runner.note(f"Reviewing {snapshot.change.label} at {check.pull.head[:7]} with {panel.destinations()}.")
+    panel = afterwards.enter_context(open_panel(run, config))
+    run.runner.note(f"Reviewing {snapshot.change.label} at {pull.head[:7]} with {panel.destinations()}.")
+    review, report = panel.run(examine(job, panel))
+    is_restricted = _is_restricted(task, pull) and (not panel.reviewers or check.statuses.denial is not None)
+    review = replace(review, basis=basis_of(report.base, config), restricted=is_restricted)
+    if is_restricted and not panel.reviewers and review.grounds.gaps:
+        # The usual advice, to set a key, is of no use here.
+        review = replace(review, grounds=replace(review.grounds, gaps=(Gap(HOW_TO_START),)))
+    elif is_restricted and check.statuses.denial:
+        run.warn("This run may not set the status. A maintainer can, by commenting `/review`.")
+    publication = Publication(run, check, config, review, report, snapshot.change.files)
+    report, code = publication.publish()
+    if not publication.review.interrupted:
+        afterwards.callback(propose_fix, run, job, report, started=started, commanded=task.fix)
+    return report, code
+
+
+@contextmanager
+def open_panel(run: Run, config: Config) -> Iterator[Panel]:
+    folder = run.inputs.text("cache_dir") and run.runner.folder(run.inputs.text("cache_dir"))
+    fresh = run.inputs.flag("fresh")
     try:
-        report = panel.run(review(job, panel))
+        yield Panel(
+            config, run.environ, cache=ReplyCache(folder, run.environ, fresh) if folder else None, progress=run.runner
+        )
     finally:
         if folder:
             run.runner.hand_over(folder)
-    if is_restricted and not panel.reviewers and report.gate.gaps:
-        report = with_gaps(report, Gap(HOW_TO_START))  # the usual advice, to set a key, is of no use here
-    elif is_restricted and check.denial:
-        run.warn("This run may not set the status. A maintainer can, by commenting `/review`.")
-    files, standing = snapshot.change.files, standing_digests(report, digests)
-    return Reviewed(report, config, files, standing, memory, panel.interrupted, is_restricted, job)
 
 
 def _is_restricted(task: Review, pull: PullRequest) -> bool:
@@ -123,37 +117,33 @@ def _is_restricted(task: Review, pull: PullRequest) -> bool:
 
 
 def _wait(run: Run, check: Check) -> tuple[Report, Exit]:
-    check.publish(lambda: check.history.status("pending", WAITING))
-    report = with_bypass(unreviewed(f"{WAITING}.", check.pull.head), check.waivers.bypass)
-    _outdate_summary(run, check, report)
+    waiting = NoReview("pending", f"{WAITING}.")
+    check.announce(waiting, WAITING)
+    report = _unreviewed(run, check, waiting)
     # The pending status holds the merge, so the job need not fail. Without a status, the job is all there is.
-    return report, report.exit_code if check.denial else Exit.OK
+    return report, report.exit_code if check.statuses.denial else Exit.OK
 
 
 def _give_up(run: Run, check: Check, error: BaseException) -> tuple[Report, Exit]:
     if isinstance(error, Cancelled):
         run.client.finish_within(SECONDS_AFTER_SIGNAL)
     why, code = explain(error, run.runner)
-
-    def decide() -> Status:
-        return check.history.reaffirmed() if check.overtaken else check.history.status("failed", f"Not reviewed: {why}")
-
     with optional(run, "The status could not be set."):
         if check.may_be_bypassed():
             run.warn("The status shows a bypass, and was left alone since the ledger could not be read.")
         else:
-            check.publish(decide, blindly=True)
-    report = with_bypass(unreviewed(why, check.pull.head), check.waivers.bypass)
-    _outdate_summary(run, check, report)
+            check.announce(NoReview("failed", why), f"Not reviewed: {why}", blindly=True)
+    report = _unreviewed(run, check, NoReview("failed", why))
     return report, Exit.OK if report.green else code
 
 
-def _outdate_summary(run: Run, check: Check, report: Report) -> None:
-    """A summary of an earlier commit must not pass for the verdict on this one."""
-    if check.denial or check.history.verdict:
-        return
-    with optional(run, "The summary comment was not updated."):
-        memory = Memory(run, check, enabled=True)
-        memory.load()
-        if (memory.state or memory.unverified) and get_pull(run.client, check.pull.number).head == check.pull.head:
-            memory.reword(report)
+def _unreviewed(run: Run, check: Check, cause: NoReview) -> Report:
+    """Also rewords the summary of an earlier commit, which must not pass for the verdict on this one."""
+    report, memory = Report.of(check.settle(cause), head=check.pull.head), check.memory
+    if not (check.statuses.denial or check.statuses.head.last):
+        with optional(run, "The summary comment was not updated."):
+            memory.read_comment()
+            has_state = memory.comment.state or memory.comment.unverified
+            if has_state and get_pull(run.client, check.pull.number).head == check.pull.head:
+                memory.save_comment(report)
+    return report

@@ -1,0 +1,106 @@
+"""What our statuses on one commit say about one pull request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from reviewer.github.memory.status_state import StatusState, short_hash
+from reviewer.github.pull import PullRequest
+from reviewer.github.statuses import PostedStatus
+from reviewer.verdict.prior import STATES, EarlierVerdict, Result, State
+from reviewer.verdict.settle import Kind
+
+LONGEST_RUN = timedelta(hours=1)
+
+_STATES: dict[Kind, State] = dict([*STATES.items(), ("pending", "pending"), ("failed", "error")])
+# For a verdict whose own description gave way to a bypass or to another pull request.
+_DESCRIPTIONS: dict[Result, str] = {
+    "pass": "Pass",
+    "tolerated": "Incomplete, not reviewed: the models were unavailable",
+    "blocked": "Blocked: the findings are in the review",
+    "incomplete": "Incomplete: comment /review to try again",
+}
+
+
+def is_ahead(time: str) -> bool:
+    return bool(time) and datetime.fromisoformat(time) > datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class StatusHistory:
+    pull: PullRequest
+    posted: Sequence[PostedStatus] = ()  # oldest first
+    before: str = ""  # the head before this one, if this run's event names it
+
+    @property
+    def last(self) -> PostedStatus | None:
+        """The status with this pull request's last verdict against its present base."""
+        return next((posted for posted in self._verdicts() if posted.status.stored.pull == self.pull.number), None)
+
+    def verdict(self, first_own: int | None) -> EarlierVerdict | None:
+        """`first_own` is the id of this run's first status."""
+        for result, description in _DESCRIPTIONS.items():
+            if (last := self.last) and (stored := last.status.stored).kind == result:
+                if last.status.state == STATES[result] and not stored.until:
+                    description = last.status.description
+                return EarlierVerdict(result, description, stored.basis, first_own is not None and last.id > first_own)
+        return None
+
+    @property
+    def has_verdict(self) -> bool:
+        """Of any pull request against this base: opening the commit as another one shakes no block off."""
+        return bool(self._verdicts())
+
+    @property
+    def last_verdicts(self) -> list[StatusState]:
+        """The last against this base, or else the last against each other base."""
+        here = [posted.status.stored for posted in ([self.last] if self.last else self._verdicts()[:1])]
+        found = here or {each.base: each for each in self._stored() if each.kind in STATES}.values()
+        return [each if each.pull == self.pull.number else replace(each, records=0) for each in found]
+
+    @property
+    def predecessors(self) -> list[str]:
+        return sorted({self.before, *(stored.before for stored in self._stored())} - {""})
+
+    @property
+    def seals(self) -> set[str]:
+        return {posted.status.stored.seal for posted in self._of(self.pull.number)}
+
+    @property
+    def is_running(self) -> bool:
+        last = self._last_news(self.pull.number)
+        return bool(last and last.status.stored.kind == "pending" and datetime.now(UTC) - last.at < LONGEST_RUN)
+
+    @property
+    def records(self) -> int:
+        """The most ledger records that any run has known."""
+        return max((posted.status.stored.records for posted in self._of(self.pull.number)), default=0)
+
+    @property
+    def bypassed_until(self) -> str:
+        """What the last status says, even if that time is past."""
+        return next((posted.status.stored.until for posted in self._of(self.pull.number)), "")
+
+    def others_not_green(self) -> dict[int, State]:
+        """Other pull requests that have had this commit as their head."""
+        found: dict[int, State] = {}
+        for number in sorted({stored.pull for stored in self._stored()} - {self.pull.number}):
+            until, last = self._of(number)[0].status.stored.until, self._last_news(number)
+            state = _STATES[last.status.stored.kind] if last else "error"
+            if state != "success" and not is_ahead(until):
+                found[number] = state
+        return found
+
+    def _stored(self) -> list[StatusState]:
+        return [posted.status.stored for posted in self.posted]
+
+    def _of(self, number: int) -> list[PostedStatus]:
+        """Newest first."""
+        return [posted for posted in reversed(self.posted) if posted.status.stored.pull == number]
+
+    def _last_news(self, number: int) -> PostedStatus | None:
+        return next((posted for posted in self._of(number) if posted.status.stored.kind != "restated"), None)
+
+    def _verdicts(self) -> list[PostedStatus]:
+        base = short_hash(self.pull.base)
+        return [p for p in reversed(self.posted) if p.status.stored.kind in STATES and p.status.stored.base == base]

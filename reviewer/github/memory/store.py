@@ -1,0 +1,155 @@
+"""A pull request's memory as a Prior: the statuses know what blocked, and the summary comment knows it in detail."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from reviewer.agent.usage import Usage
+from reviewer.github.client import Client, GitHubError
+from reviewer.github.comments import Summary, find_summary, save_summary
+from reviewer.github.memory.comment_state import CommentState, pack, unpack
+from reviewer.github.memory.status_log import StatusLog
+from reviewer.github.memory.status_state import StatusState, condense, short_hash
+from reviewer.github.pull import PullRequest
+from reviewer.github.threads import DISMISS_COMMAND
+from reviewer.report.markdown import render_markdown
+from reviewer.report.model import Report
+from reviewer.verdict.prior import OVERFLOW, BlockRef, EarlierBlocks, Prior
+from reviewer.verdict.settle import Verdict
+
+
+@dataclass(frozen=True)
+class StoredComment:
+    summary: Summary | None = None
+    state: CommentState | None = None  # only if it is known to be ours
+    unverified: CommentState | None = None  # of this, nothing but the blocks is believed
+
+
+class Memory:
+    def __init__(self, client: Client, pull: PullRequest, before: str, warn: Callable[[str], None]) -> None:
+        self.statuses = StatusLog(client, pull, before, warn)
+        self.comment = StoredComment()  # the latest, which is what gets replaced
+        self._loaded = self.comment  # what this run builds on
+        self._client = client
+        self._pull = pull
+        self._warn = warn
+
+    def load(self, *, with_comment: bool) -> Prior:
+        """An outage is raised: a review that has lost its memory could clear a block by silence."""
+        if with_comment:
+            self.read_comment()
+        self._loaded = self.comment
+        return self.prior()
+
+    def read_comment(self) -> None:
+        try:
+            summary = find_summary(self._client, self._pull.number, self.statuses.author)
+        except GitHubError as error:
+            if not error.is_unavailable:
+                raise
+            self._warn(f"Earlier reviews could not be read. {error}")
+            return
+        state = unpack(summary.packed) if summary else None
+        if summary is None:
+            self.comment = StoredComment()
+        # Without statuses the comment is all there is, and an edit could do no more than deleting it would.
+        elif state and (not self.statuses.is_available or self.statuses.vouches_for(state.head, _seal(summary))):
+            self.comment = StoredComment(summary, state)
+        else:
+            self.comment = StoredComment(summary, unverified=state)
+            self._warn("The summary comment was edited, or no status vouches for it, so only its blocks count.")
+
+    def status_prior(self) -> Prior:
+        """What the head's statuses say, as they were last read."""
+        log = self.statuses
+        return Prior(
+            verdict=log.head.verdict(min(log.own, default=None)), is_running=log.head.is_running, rival=log.rival
+        )
+
+    def prior(self) -> Prior:
+        """With the findings and blocks that `load` found."""
+        state = self._loaded.state
+        return replace(
+            self.status_prior(),
+            findings=state.report.standing if state and state.report else (),
+            same_commit=state is not None and self._is_current(state),
+            older=state.others if state else (),
+            blocks=tuple(self._blocks(self._loaded)),
+        )
+
+    @property
+    def report(self) -> Report | None:
+        """The review of this commit, if the comment holds it."""
+        state = self.comment.state
+        return state.report if state and self._is_current(state) else None
+
+    def spent_with(self, usage: Usage) -> float:
+        before = self.comment.state.spent_usd if self.comment.state else 0.0
+        return before + sum(spend.cost_usd or 0.0 for spend in usage.reviewers)
+
+    def pack(self, report: Report, verdict: Verdict, records: int, spent_usd: float) -> str:
+        """A bypass is left out, so that it can come and go under one seal."""
+        # What the review neither repeats nor finds gone stays, so that an incomplete one erases nothing.
+        told = {finding.id for finding in (*verdict.findings, *verdict.gone)}
+        earlier = self.comment.state.standing if self.comment.state else ()
+        state = CommentState(
+            head=self._pull.head,
+            base=self._pull.base,
+            report=report.with_verdict(verdict).with_bypass(None),
+            others=tuple(finding for finding in earlier if finding.id not in told),
+            overflow=tuple(block.digest for block in condense(verdict.held) if block.id == OVERFLOW),
+            records=records,
+            spent_usd=spent_usd,
+        )
+        return pack(state)
+
+    def save_comment(self, shown: Report, packed: str | None = None) -> None:
+        """Without `packed`, it changes what an existing comment says and not what it remembers."""
+        client, pull, existing = self._client, self._pull, self.comment.summary
+        if not (packed := packed or (existing.packed if existing else None)):
+            return
+        blob_url = f"{client.web_url}/blob/{pull.head}"
+
+        def render(room: int) -> str:
+            return render_markdown(shown, max_bytes=room, blob_url=blob_url, dismiss_command=DISMISS_COMMAND)
+
+        try:
+            save_summary(client, pull.number, existing, packed, render)
+        except GitHubError as error:
+            if error.status != 404 and not error.is_outage:
+                raise
+            # Deleted meanwhile, or created although the answer was lost.
+            save_summary(client, pull.number, find_summary(client, pull.number, self.statuses.author), packed, render)
+
+    def _blocks(self, comment: StoredComment) -> Iterator[EarlierBlocks]:
+        """Of the nearest verdicts, each of which has taken over what still stood of those before it."""
+        state = comment.state or comment.unverified
+        histories = list(self.statuses.back_from(self._pull.head))
+        if state and not any(history.has_verdict for history in histories):
+            histories += self.statuses.back_from(state.head)
+        for history in histories:
+            for stored in history.last_verdicts:
+                same_commit = history.pull == self._pull and history.has_verdict
+                yield EarlierBlocks(_beside(comment, stored), stored.records, same_commit)
+        if state:
+            lost = comment.unverified.standing if comment.unverified else ()
+            blocks = (
+                *map(BlockRef.overflow, state.overflow),
+                *(BlockRef.of(f, state.head) for f in lost if f.blocking),
+            )
+            yield EarlierBlocks(blocks, state.records, self._is_current(state))
+
+    def _is_current(self, state: CommentState) -> bool:
+        return (state.head, state.base) == (self._pull.head, self._pull.base)
+
+
+def _seal(summary: Summary) -> str:
+    return short_hash(summary.packed)
+
+
+def _beside(comment: StoredComment, stored: StatusState) -> tuple[BlockRef, ...]:
+    """A comment has more room than the status that sealed it, so it has the last word on what overflowed."""
+    if not (comment.summary and comment.state and stored.seal == _seal(comment.summary)):
+        return stored.blocking
+    told = {finding.id for finding in comment.state.standing}
+    overflowed = {BlockRef.overflow(digest).digest for digest in comment.state.overflow}
+    return tuple(b for b in stored.blocking if b.id != OVERFLOW and (b.id in told or b.digest not in overflowed))
