@@ -47,6 +47,7 @@ class FileChange:
     old_mode: str | None = None
     new_mode: str | None = None
     undecodable: str | None = None  # where its diff is not UTF-8: a hash of the edited bytes that the text has lost
+    note: str = ""  # for models, where the hunks are not the plain diff
 
     def lines(self) -> Iterator[Line]:
         for hunk in self.hunks:
