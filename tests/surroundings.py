@@ -13,11 +13,12 @@ class Scene:
         base = repo.commit(before)
         snapshot = from_refs(Git(repo.path), base, repo.commit(after))
         self.head = snapshot.head
+        self.changed = [file.path for file in snapshot.change.files]
         self.may_read = Selector(exclude, snapshot.trusted).may_read
         self.chunks = split([Redactor().file(file) for file in snapshot.change.files], chunk_bytes)
 
     def surroundings(self, head=None):
-        return Surroundings(head or self.head, self.may_read, Redactor().text)
+        return Surroundings(head or self.head, self.may_read, Redactor().text, self.changed)
 
     def excerpts(self, max_bytes=16_000):
         (chunk,) = self.chunks

@@ -48,6 +48,8 @@ def _header(file: FileChange, *more: str) -> str:
         facts.append("a symbolic link: the line is its target")
     elif mode == SUBMODULE_MODE:
         facts.append("a submodule")
+    if file.note:
+        facts.append(file.note)
     if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
         facts.append(f"mode {file.old_mode} to {file.new_mode}")
     return f"=== {printable(file.path)} ({'; '.join([*facts, *more])})\n"

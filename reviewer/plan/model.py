@@ -43,11 +43,12 @@ class Excerpt:
     start: int
     lines: tuple[str, ...]
     why: str  # "encloses the change", "defines parse_order", "calls total"
+    numbered: bool = True
 
     @property
     def text(self) -> str:
-        numbered = "".join(f"{number}  {line}\n" for number, line in enumerate(self.lines, self.start))
-        return f"=== {printable(self.path)} ({self.why})\n{numbered}"
+        listed = [f"{number if self.numbered else ''}  {line}\n" for number, line in enumerate(self.lines, self.start)]
+        return f"=== {printable(self.path)} ({self.why})\n{''.join(listed)}"
 
 
 @dataclass(frozen=True, slots=True)

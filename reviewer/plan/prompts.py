@@ -29,7 +29,7 @@ from reviewer.plan.schemas import REVIEW_SCHEMA, RULING_SCHEMA
 from reviewer.terms import LENSES, Lens
 from reviewer.wording import printable
 
-EXCERPT_BYTES = 16_000
+EXCERPT_BYTES = 24_000
 MAX_RULING_BYTES = 24_000
 MAX_CLAIM_BYTES = 6_000
 MESSAGE_TOKENS = 64  # what a vendor puts around the messages

@@ -151,10 +151,10 @@ def test_the_projects_text_is_never_cut_without_a_warning():
     assert "conventions" in conventions
 
 
-def test_surrounding_code_gets_a_quarter_of_the_chunk_or_16_kb():
+def test_surrounding_code_gets_a_quarter_of_the_chunk_or_24_kb():
     prompter, large = prompter_for(["a.py"]), chunk_of("a.py", line="x" * 100_000)
     assert prompter.chunk_bytes == 120_000
-    assert prompter.excerpt_bytes(chunk_of("a.py")) == 16_000
+    assert prompter.excerpt_bytes(chunk_of("a.py")) == 24_000
     assert prompter.excerpt_bytes(large) == large.size // 4
 
 

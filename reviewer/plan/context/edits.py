@@ -1,96 +1,75 @@
 """Where one piece of a diff edits its file."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 from typing import NamedTuple
 
-from reviewer.change.model import FileChange, Hunk
-from reviewer.plan.context.outline import Definition
+from reviewer.change.model import FileChange
 from reviewer.plan.context.source import SourceFile, indent
 
+_CHANGED_LINES = re.compile(r"(?:\n[-+].*)+")
+_DECORATOR = re.compile(r"\s*@[\w.]+(?:\(.*)?")
 
-class EditRun(NamedTuple):
+
+class Edit(NamedTuple):
     """Changed lines with no unchanged line between them."""
 
     start: int  # the number of the first added line, or of the line after the removed ones
     removed: list[str]
     added: list[str]
 
-
-class EditSite(NamedTuple):
-    line: int
-    removed_depth: int | None = None  # where lines were only removed below `line`: how far they were indented
-
-    def around(self, source: SourceFile) -> list[Definition]:
-        found = source.around(self.line)
-        if self.removed_depth is None:
-            return found
-        return [d for d in found if d.end > self.line or indent(source.line(d.line)) < self.removed_depth]
-
-
-@dataclass(frozen=True, slots=True)
-class Edits:
-    file: FileChange
-    runs: list[EditRun]
-    shown: set[int]
-    places: list[EditSite]
-    # False where the head tree lacks the file or has another version, as it may beside a patch.
-    in_tree: bool
+    def lines_in(self, source: SourceFile) -> list[int]:
+        """The lines whose functions it changes. Whatever starts and ends between its two ends is in the diff."""
+        if filled := [number for number, text in enumerate(self.added, self.start) if text.strip()]:
+            return list(dict.fromkeys(_below_decorators(source, number) for number in (filled[0], filled[-1])))
+        first = next(filter(str.strip, self.removed), "")
+        if first.lstrip().startswith("@"):
+            return [_below_decorators(source, self.start)]
+        above = self.start - 1
+        while above > 1 and not source.line(above).strip():
+            above -= 1
+        holder = source.definition_at(above)
+        is_inside = holder is None or holder.end > above or indent(source.line(holder.line)) < indent(first)
+        return [above] if first and above and is_inside else []
 
 
-def read_edits(file: FileChange, source: SourceFile | None) -> Edits:
-    runs = [run for hunk in file.hunks for run in _runs(hunk)]
-    shown = {number for hunk in file.hunks for number in _numbers(hunk)}
-    if source is None or not all(_stands_in(source, hunk) for hunk in file.hunks):
-        return Edits(file, runs, shown, [], in_tree=False)
-    all_new = file.kind == "added" and len(shown) == len(source.lines)
-    places = [] if all_new else [place for run in runs for place in _places(run, source)]
-    return Edits(file, runs, shown, places, in_tree=True)
+class EditedFile(NamedTuple):
+    change: FileChange
+    edits: list[Edit]
+    shown: set[int]  # the lines that the diff has, by their numbers after the change
+    source: SourceFile | None  # None where the tree lacks the file or has another version, as it may beside a patch
 
 
-def _places(run: EditRun, source: SourceFile) -> list[EditSite]:
-    """The two ends of a run: whatever starts and ends between them is in the diff."""
-    if filled := [number for number, text in enumerate(run.added, run.start) if text.strip()]:
-        return [EditSite(number) for number in dict.fromkeys((filled[0], filled[-1]))]
-    return [place_of_removal(run, text, source) for text in [text for text in run.removed if text.strip()][:1]]
+def read_edits(file: FileChange, source: SourceFile | None) -> EditedFile:
+    shown: set[int] = set()
+    for hunk in file.hunks:
+        texts = [line[1:] for line in hunk.body.split("\n") if line[0] != "-"]
+        shown.update(range(hunk.new_start, hunk.new_start + len(texts)))
+        if source and not _are_same(texts, source.lines[hunk.new_start - 1 : hunk.new_start - 1 + len(texts)]):
+            source = None
+    return EditedFile(file, list(_edits(file)), shown, source)
 
 
-def place_of_removal(run: EditRun, text: str, source: SourceFile) -> EditSite:
-    above = run.start - 1
-    while above > 1 and not source.line(above).strip():
-        above -= 1
-    return EditSite(above, indent(text))
+def _below_decorators(source: SourceFile, line: int) -> int:
+    while _DECORATOR.fullmatch(source.line(line)) and line < len(source.lines):
+        line = source.statement_end(line) + 1
+    return line
 
 
-def _runs(hunk: Hunk) -> Iterator[EditRun]:
-    number, run = hunk.new_start, None
-    for sign, group in groupby(hunk.body.split("\n"), itemgetter(0)):
-        if sign == " ":
-            number += len(list(group))
-            if run:
-                yield run
-            run = None
-            continue
-        run = run or EditRun(number, [], [])
-        texts = [line[1:].removesuffix("\r") for line in group]
-        (run.added if sign == "+" else run.removed).extend(texts)
-        number += len(texts) if sign == "+" else 0
-    if run:
-        yield run
+def _edits(file: FileChange) -> Iterator[Edit]:
+    for hunk in file.hunks:
+        body, number, done = f"\n{hunk.body}", hunk.new_start, 0
+        for run in _CHANGED_LINES.finditer(body):
+            lines = run[0].split("\n")[1:]
+            removed, added = ([line[1:].removesuffix("\r") for line in lines if line[0] == sign] for sign in "-+")
+            number += body.count("\n", done, run.start())
+            yield Edit(number, removed, added)
+            number, done = number + len(added), run.end()
 
 
-def _numbers(hunk: Hunk) -> range:
-    count = hunk.body.count("\n") + 1 - hunk.body.count("\n-") - hunk.body.startswith("-")
-    return range(hunk.new_start, hunk.new_start + count)
-
-
-def _stands_in(source: SourceFile, hunk: Hunk) -> bool:
-    texts = [line[1:] for line in hunk.body.split("\n") if line[0] != "-"]
-    found = source.lines[hunk.new_start - 1 : hunk.new_start - 1 + len(texts)]
+def _are_same(in_diff: list[str], in_file: list[str]) -> bool:
     # A line of the diff may be redacted, or be only a part of a long line.
-    return texts == found or (
-        len(texts) == len(found)
-        and all(text.strip("\r\ufeff") in line or "[REDACTED:" in text for text, line in zip(texts, found, strict=True))
+    return in_diff == in_file or (
+        len(in_diff) == len(in_file)
+        and all(a.strip("\r\ufeff") in b or "[REDACTED:" in a for a, b in zip(in_diff, in_file, strict=True))
     )

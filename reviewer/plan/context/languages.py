@@ -1,14 +1,14 @@
-"""What is known about each programming language. A declaration is also known by a pattern, as removed lines and
-search results are single lines, which no parser can read."""
+"""What is known about each programming language. Declarations are known by patterns, since a search result is a
+single line, which no parser can read."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 # A longer line is minified code or data: it is never taken for a declaration or a caller.
 LONGEST_LINE = 400
+_STRING = r""""(?:[^"\\\n]|\\.)*+"|(?<![&<])'(?:[^'\\\n]|\\.)*+'"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,24 +19,31 @@ class Language:
     scope: Literal["file", "directory", "program"]
     comment: str = "//"
     grammar: str | None = None  # "module.function" of a tree-sitter wheel
-    # The grammar's node types.
-    functions: str = ""
-    types: str = ""
-    values: str = ""
 
     def declared(self, line: str) -> str | None:
         """The function, type or constant that the line declares."""
         found = self._declaration.match(line) if len(line) <= LONGEST_LINE else None
         return found[found.lastindex or 0] if found else None
 
-    def declared_in(self, lines: Iterable[str]) -> list[tuple[str, str]]:
-        """Each declared name with its line, and much faster than asking line by line."""
-        matches = map(self._declaration.match, [line for line in lines if len(line) <= LONGEST_LINE])
-        return [(found[found.lastindex or 0], found.string) for found in matches if found]
+    def code(self, text: str) -> str:
+        """The text without its comments and with its strings emptied, but for those that hold code."""
+        return self._inert.sub(_blank, text)
+
+    @cached_property
+    def _inert(self) -> re.Pattern[str]:
+        block = r"|/\*.*?(?:\*/|$)|^[ \t]*\*(?: .*|/|$)" if self.comment == "//" else ""
+        return re.compile(rf"{_STRING}|`+[^`$\n]*`+|{self.comment}(?!\{{|\[).*{block}", re.MULTILINE)
 
     @cached_property
     def _declaration(self) -> re.Pattern[str]:
         return re.compile("|".join(self.declarations))
+
+
+def _blank(found: re.Match[str]) -> str:
+    if found[0][0] not in "\"'":
+        return ""
+    interpolated = found.string[found.start() - 1 : found.start()] in ("f", "$") or "#{" in found[0]
+    return f"({' '.join(re.findall(r'{([^{}]*)}', found[0]))} 0)" if interpolated else '""'
 
 
 _STATEMENT = r"(?:return|new|throw|else|await|yield|if|for|foreach|while|switch|case|catch|using|assert|delete|do)\b"
@@ -51,9 +58,6 @@ PYTHON = Language(
     "file",
     "#",
     "tree_sitter_python.language",
-    functions="function_definition",
-    types="class_definition",
-    values="assignment type_alias_statement",
 )
 JAVASCRIPT = Language(
     "javascript",
@@ -67,23 +71,17 @@ JAVASCRIPT = Language(
     ),
     "file",
     grammar="tree_sitter_javascript.language",
-    functions="function_declaration generator_function_declaration method_definition arrow_function "
-    "function_expression generator_function function_signature method_signature abstract_method_signature",
-    types="class_declaration abstract_class_declaration interface_declaration enum_declaration type_alias_declaration",
-    values="variable_declarator",
 )
 GO = Language(
     "go",
     (
         r"func\s*(?:\([^)]*\)\s*)?(\w+)",
         r"(?:type|var|const)\s+(\w+)",
+        r"\t([A-Z]\w*)(?: +\w+)? += ",
         r"\t(?!return|func|if)(\w+)\((?:\w+ [\w*\[.]|\) [\w(*\[])",
     ),
     "directory",
     grammar="tree_sitter_go.language",
-    functions="function_declaration method_declaration method_elem func_literal",
-    types="type_spec type_alias",
-    values="const_spec var_spec",
 )
 _JAVA_DECLARATIONS = (
     r"\s*+(?:@?\w++\s++)*?@?(?:class|interface|enum|record(?:\s+(?:class|struct))?|struct)\s+([A-Z]\w*)",
@@ -91,25 +89,7 @@ _JAVA_DECLARATIONS = (
     r"\s*+(?:\w++\s++)*?(?:static|const)\s[^=(]*\s(\w+)\s*=",
     r"\s*+(?:public|internal|protected)\s[^=(]*\s(\w+)\s*(?:\{\s*get|=>)",
 )
-JAVA = Language(
-    "jvm",
-    _JAVA_DECLARATIONS,
-    "directory",
-    grammar="tree_sitter_java.language",
-    functions="method_declaration constructor_declaration compact_constructor_declaration lambda_expression",
-    types="class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration",
-    values="field_declaration constant_declaration",
-)
-C_SHARP = Language(
-    "c#",
-    _JAVA_DECLARATIONS,
-    "directory",
-    grammar="tree_sitter_c_sharp.language",
-    functions="method_declaration constructor_declaration destructor_declaration operator_declaration "
-    "local_function_statement property_declaration indexer_declaration delegate_declaration lambda_expression",
-    types="class_declaration interface_declaration enum_declaration record_declaration struct_declaration",
-    values="field_declaration",
-)
+JAVA = Language("jvm", _JAVA_DECLARATIONS, "program", grammar="tree_sitter_java.language")
 RUST = Language(
     "rust",
     (
@@ -118,9 +98,6 @@ RUST = Language(
     ),
     "file",
     grammar="tree_sitter_rust.language",
-    functions="function_item function_signature_item macro_definition",
-    types="struct_item enum_item union_item trait_item impl_item type_item",
-    values="const_item static_item",
 )
 RUBY = Language(
     "ruby",
@@ -132,9 +109,6 @@ RUBY = Language(
     "program",
     "#",
     "tree_sitter_ruby.language",
-    functions="method singleton_method do_block",
-    types="class module",
-    values="assignment",
 )
 C = Language(
     "c",
@@ -149,9 +123,6 @@ C = Language(
     ),
     "program",
     grammar="tree_sitter_c.language",
-    functions="function_definition function_declarator preproc_function_def",
-    types="struct_specifier union_specifier enum_specifier class_specifier type_definition alias_declaration",
-    values="preproc_def init_declarator",
 )
 
 _KEYWORD_DECLARATIONS = (
@@ -172,7 +143,7 @@ _SUFFIXES = {
     replace(JAVASCRIPT, grammar=None): ".vue .svelte .astro",
     GO: ".go",
     JAVA: ".java",
-    C_SHARP: ".cs",
+    replace(JAVA, family="c#", grammar="tree_sitter_c_sharp.language"): ".cs",
     RUST: ".rs",
     RUBY: ".rb .rake",
     C: ".c",

@@ -1,32 +1,21 @@
 """The names whose meaning a change alters, and how gravely."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from reviewer.plan.context.edits import EditRun, Edits, EditSite, place_of_removal
-from reviewer.plan.context.evidence import import_words, module_name
-from reviewer.plan.context.languages import LONGEST_LINE, Language
+from reviewer.plan.context.edits import EditedFile
+from reviewer.plan.context.imports import module_parts, words_of
 from reviewer.plan.context.outline import Definition
 from reviewer.plan.context.source import SourceFile, indent
-from reviewer.plan.context.statements import arguments, code_of, occurrences
 
+OWN = ("self", "this", "cls", "Self", "super", "base")  # what code calls its own object
 _CONSTRUCTORS = ("__init__", "__new__", "initialize", "constructor")
-_LONGEST_SIGNATURE = 40
-_TEST = "test_"  # nothing calls a test by its name
-_TYPE_KEYWORD = re.compile(r"\b(?:class|struct|interface|enum|trait|module|record|impl)\b")
-_RECEIVER = re.compile(r"func \([^)\[]*\b(\w+)[)\[]|[^(]*\b(\w+)::\w+\(")
-_FIELD = re.compile(
-    r"""\s++ (?:(?:pub|public|protected|readonly)\ )*+
-        (?: (\w+)\??:\                              # name: type
-          | ([A-Z]\w*+) (?:[,(]|\ +\S) (?!.*;)      # a member of an enum, or a field in Go
-          | (?=.*;$) [^=(]* \b(\w+) (?:\ =.*)? ;$ ) # type name;""",
-    re.VERBOSE,
-)
-_BARE_METHOD = re.compile(r"\s++\w+(?:<.*>)?\(\{?$")  # in JavaScript, the start of a method or of a call
-_WORD = re.compile(r"\w+|\*")
-_TOKEN = re.compile(r"\w+|[^\s,]")
+_SEARCHABLE = re.compile(r"(?!__|test_)\w{2,}", re.ASCII)
+_ASSIGNED_FIELD = re.compile(r"\s*+(?:\w++(?:\.|->))*?(\w++)(?:\.|->)(\w++)(?:: [^=]+)? ?[-+|&]?=[^=]")
+_TYPE_ARGUMENTS = re.compile(r"\[[^\[\]]*\]|<[^<>]*>")
+_PARAMETER = re.compile(r"[(,]\s*+([*&.]*+\w+|\*)[^,=()]*+(=?)")
 
 
 class Impact(IntEnum):
@@ -34,8 +23,7 @@ class Impact(IntEnum):
 
     GONE = 0
     PARAMETERS = 1
-    SIGNATURE = 2
-    BODY = 3
+    MEANING = 2
 
 
 class Symbol(NamedTuple):
@@ -43,164 +31,70 @@ class Symbol(NamedTuple):
     path: str
     name: str
     owner: str = ""  # the type, for a member
-    parameters: tuple[str, ...] | None = None  # as they are now, where known
+    is_function: bool = False
     is_module: bool = False
 
 
-def changed_signatures(edits: Edits, language: Language, source: SourceFile | None) -> list[Symbol]:
-    """What was removed, renamed or given another signature. `source` is None where only the diff can be read."""
-    file = edits.file
-    if file.kind in ("added", "copied"):
+def changed_symbols(file: EditedFile) -> list[Symbol]:
+    """Only what was there before the change: nothing outside the diff uses a new name."""
+    change = file.change
+    if change.kind in ("added", "copied"):
         return []
-    old_path = file.path if file.kind == "deleted" else file.old_path
-    found = [Symbol(Impact.GONE, old_path, module_name(old_path), is_module=True)] if old_path else []
-    outlined = source if language.grammar else None
-    found += _by_declaration(edits, language, outlined)
-    if outlined:
-        found += _by_outline(edits.runs, language, outlined)
-        found += _fields_gone(edits.runs, outlined)
-    return [symbol for symbol in dict.fromkeys(found) if _is_searchable(symbol)]
-
-
-def changed_body(edits: Edits, place: EditSite, source: SourceFile) -> Symbol | None:
-    """The definition that holds the place, unless the change brings it in."""
-    found = _innermost(place.around(source))
-    if found is None or (_is_added(found.line, edits.runs) and not _has_word(_removed_text(edits.runs), found.name)):
-        return None
-    symbol = _symbol(Impact.BODY, source.path, found.name, found.owner, () if found.kind == "function" else None)
-    return symbol if _is_searchable(symbol) else None
-
-
-def _by_declaration(edits: Edits, language: Language, source: SourceFile | None) -> Iterator[Symbol]:
-    """The declarations among the removed lines that do not come back; without a parser, also those that differ."""
-    removed = [(run, text, name) for run in edits.runs for name, text in language.declared_in(run.removed)]
-    if all(name.startswith(_TEST) for _, _, name in removed):
-        return
-    added = dict(language.declared_in([text for run in edits.runs for text in run.added]))
-    holder: tuple[int, str] | None = None  # the last removed type, which may hold the lines that follow
-    for run, text, name in removed:
-        if holder and indent(text) <= holder[0]:
-            holder = None
-        nested = source and name not in added and indent(text)
-        around = place_of_removal(run, text, source).around(source) if source and nested else []
-        owner = holder[1] if holder else around[-1].name if around and around[-1].kind == "type" else _receiver(text)
-        if _TYPE_KEYWORD.search(text.partition(name)[0]):
-            holder = (indent(text), name)
-        if name not in added:
-            local = any(found.kind == "function" and found.name for found in around)
-            passed_on = source and not owner and any(name in import_words(line) for line in source.imports)
-            if not local and not passed_on:
-                yield _symbol(Impact.GONE, edits.file.path, name, owner)
-        elif source is None and added[name].split() != text.split():
-            parameters = arguments(code_of(added[name], language), name)
-            yield _symbol(Impact.PARAMETERS, edits.file.path, name, owner, parameters)
-
-
-def _receiver(declaration: str) -> str:
-    found = _RECEIVER.match(declaration)
-    return found[found.lastindex or 0] if found else ""
-
-
-def _fields_gone(runs: Sequence[EditRun], source: SourceFile) -> Iterator[Symbol]:
-    """The fields and enum members whose names the file no longer has."""
-    for run in runs:
-        for text in run.removed:
-            field = _FIELD.match(text) if len(text) <= LONGEST_LINE else None
-            name = field[field.lastindex or 0] if field else ""
-            if name and not _has_word(source.text, name) and "private " not in text:
-                around = place_of_removal(run, text, source).around(source)
-                if around and around[-1].kind == "type":
-                    yield Symbol(Impact.GONE, source.path, name, around[-1].name)
-
-
-def _by_outline(runs: Sequence[EditRun], language: Language, source: SourceFile) -> Iterator[Symbol]:
-    """The definitions that were there before with another signature. Text narrows down what must be parsed."""
-    numbers = []
-    removed = _removed_text(runs)
-    for run in runs:
-        names = enumerate(map(language.declared, run.added) if run.removed else (), run.start)
-        declaring = [n for n, name in names if name and not name.startswith(_TEST) and _has_word(removed, name)]
-        declaring += _open_signature(run.start, (run.added or run.removed)[0], language, source)
-        if declaring and not _only_reformats(run, language):
-            numbers += declaring
-    for found in dict.fromkeys(_innermost(source.around(number)) for number in numbers):
-        if found and found.kind != "value" and (symbol := _compare(found, runs, language, source)):
-            yield symbol
-
-
-def _only_reformats(run: EditRun, language: Language) -> bool:
-    before, after = (_TOKEN.findall(code_of("\n".join(lines), language)) for lines in (run.removed, run.added))
-    return before == after
-
-
-def _open_signature(start: int, text: str, language: Language, source: SourceFile) -> list[int]:
-    """The line of a declaration that may still be going on at `start`."""
-    depth = indent(text) + text.lstrip().startswith((")", "}", "]"))
-    for number in range(start - 1, max(0, start - _LONGEST_SIGNATURE), -1):
-        above = source.line(number)
-        if not depth or not above:  # signatures have no empty lines
-            break
-        if indent(above) < depth:
-            if above.count("(") + above.count("[") <= above.count(")") + above.count("]"):
-                break
-            if name := language.declared(above):
-                return [] if name.startswith(_TEST) else [number]
-            if language.family == "javascript" and _BARE_METHOD.match(above):
-                return [number]
-            depth = indent(above)
-    return []
-
-
-def _compare(found: Definition, runs: Sequence[EditRun], language: Language, source: SourceFile) -> Symbol | None:
-    first, last = found.line, found.signature_end
-    new_lines = source.lines[first - 1 : last]
-    old_lines = list(new_lines)
-    for run in reversed(runs):  # undo the edits from the bottom up
-        if run.start <= last and run.start + len(run.added) > first:
-            old_lines[max(0, run.start - first) : run.start + len(run.added) - first] = run.removed
-    start = next((index for index, text in enumerate(old_lines) if language.declared(text) == found.name), 0)
-    old = code_of("\n".join(old_lines[start : start + _LONGEST_SIGNATURE]), language)
-    new = code_of("\n".join(new_lines), language)
-    parameters = arguments(new, found.name)
-    if _contract(arguments(old, found.name)) != _contract(parameters):
-        impact = Impact.PARAMETERS
-    elif not _squeezed(old).startswith(_squeezed(new)):
-        impact = Impact.SIGNATURE
+    if change.kind == "deleted":
+        before = SourceFile(change.path, "\n".join(line for edit in file.edits for line in edit.removed))
+        found = [_symbol(Impact.GONE, before, old) for old in before.outline if not old.owner]
     else:
-        return None
-    return _symbol(impact, source.path, found.name, found.owner, parameters if found.kind == "function" else None)
+        found = list(_edited(file, file.source)) if file.source else []
+    if old_path := change.path if change.kind == "deleted" else change.old_path:
+        word = max(re.findall(r"\w+", module_parts(old_path)[-1]), key=len, default="")
+        found.insert(0, Symbol(Impact.GONE, old_path, word, is_module=True))
+    return [symbol for symbol in dict.fromkeys(found) if _SEARCHABLE.fullmatch(symbol.name)]
 
 
-def _contract(parameters: Sequence[str] | None) -> list[tuple[list[str], bool]]:
-    """What a caller must match, but for annotations: names or types, and which have a default."""
-    return [(_WORD.findall(part.partition(":")[0].partition("=")[0]), "=" in part) for part in parameters or ()]
+def _edited(file: EditedFile, after: SourceFile) -> Iterator[Symbol]:
+    lines: list[str] = []
+    starts, done = [], 0
+    for edit in file.edits:
+        lines += after.lines[done : edit.start - 1]
+        starts.append(len(lines) + 1)
+        lines += edit.removed
+        done = edit.start - 1 + len(edit.added)
+    before = SourceFile(after.path, "\n".join(lines + after.lines[done:]))
+
+    touched: dict[Definition, None] = {}
+    for start, edit in zip(starts, file.edits, strict=True):
+        touched |= dict.fromkeys(before.definitions_in(start, start + len(edit.removed) - 1) if edit.removed else ())
+        above = before.definition_at(start - 1) if edit.added and not edit.removed else None
+        if above and (above.end >= start or indent(edit.added[0]) > indent(before.line(above.line))):
+            touched |= {} if above.is_type else {above: None}
+        for number, text in enumerate(edit.removed, start):
+            if "=" in text and (field := _ASSIGNED_FIELD.match(text)):
+                holder = before.definition_at(number)
+                owner = holder.owner if holder and field[1] in OWN else field[1]
+                yield from [Symbol(Impact.MEANING, after.path, field[2], owner)] if owner else ()
+    for old in touched:
+        if (impact := _impact(old, before, after)) is not None:
+            yield _symbol(impact, before, old)
 
 
-def _squeezed(code: str) -> str:
-    return "".join(code.replace(",", "").split())
+def _impact(old: Definition, before: SourceFile, after: SourceFile) -> Impact | None:
+    """None for what has only moved and is passed on, and for a member that went with its type."""
+    successors = [new for new in after.definitions.get(old.name, ()) if new.owner == old.owner]
+    if not successors:
+        is_passed_on = any((old.owner or old.name) in words_of(statement) for statement in after.imports)
+        return None if is_passed_on or old.owner not in after.text else Impact.GONE
+    is_kept = _parameters(before, old) in (_parameters(after, new) for new in successors)
+    return Impact.MEANING if is_kept or not old.is_function else Impact.PARAMETERS
 
 
-def _innermost(around: Sequence[Definition]) -> Definition | None:
-    return next((found for found in reversed(around) if found.name and not found.local), None)
+def _parameters(source: SourceFile, definition: Definition) -> list[tuple[str, str]]:
+    """What a caller must match: each parameter's first word, and whether it has a default."""
+    signature = " ".join(source.lines[definition.line - 1 : source.statement_end(definition.line)])
+    return _PARAMETER.findall(_TYPE_ARGUMENTS.sub("", _TYPE_ARGUMENTS.sub("", signature)))
 
 
-def _is_added(number: int, runs: Sequence[EditRun]) -> bool:
-    return any(run.start <= number < run.start + len(run.added) for run in runs)
-
-
-def _removed_text(runs: Sequence[EditRun]) -> str:
-    return "\n".join([text for run in runs for text in run.removed])
-
-
-def _has_word(text: str, word: str) -> bool:
-    return next(occurrences(text, word), None) is not None
-
-
-def _symbol(impact: Impact, path: str, name: str, owner: str, parameters: Sequence[str] | None = None) -> Symbol:
+def _symbol(impact: Impact, source: SourceFile, definition: Definition) -> Symbol:
+    name, owner = definition.name, definition.owner
     if name in (*_CONSTRUCTORS, owner):  # called by the name of its class
-        name, owner = owner, ""
-    return Symbol(impact, path, name, owner, None if parameters is None else tuple(parameters))
-
-
-def _is_searchable(symbol: Symbol) -> bool:
-    return symbol.name.isascii() and len(symbol.name) > 1 and not symbol.name.startswith(("__", _TEST))
+        return Symbol(impact, source.path, owner, is_function=True)
+    return Symbol(impact, source.path, name, owner, definition.is_function)

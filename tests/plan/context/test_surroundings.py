@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from reviewer.change.trees import DirectoryTree
+from reviewer.plan.model import Chunk
 from tests.surroundings import Scene, steps, text_of
 
 FUNCTION = f"def work():\n{steps(30)}"
@@ -49,11 +50,62 @@ def test_a_small_class_is_shown_whole_and_a_huge_one_gives_way_to_the_method(rep
     assert ("other_0" in shown) == whole
 
 
-def test_a_huge_function_gives_way_to_its_signature_and_a_window(repo):
+@pytest.mark.parametrize(
+    ("path", "head", "tail"),
+    [
+        ("a.py", "@cached\ndef work():\n", ""),
+        ("a.c", "static int\nwork(void)\n{\n", "out:\n#if X\n  last();\n#endif\n}\n"),
+    ],
+)
+def test_a_long_function_is_shown_whole(repo, path, head, tail):
+    text = head + steps(500, "    step_{n} = {n};\n") + tail
+    scene = Scene(repo, {path: text}, {path: text.replace("= 250;", "= 0;")})
+
+    shown = scene.text() + scene.chunks[0].text
+
+    assert not [line for line in text.split("\n") if f"{line}\n" not in shown]
+
+
+def test_a_callback_is_a_function_and_a_huge_one_around_it_is_left_out(repo):
+    callback = "  it('{n}', () => {{\n" + steps(20, "    const v{{n}}_{n} = 1;\n") + "  }});\n"
+    text = "describe('shop', () => {\n" + steps(9, callback) + "});\n"
+
+    shown = Scene(repo, {"a.js": text}, {"a.js": text.replace("v4_10 = 1", "v4_10 = 2")}).text()
+
+    assert all(part in shown for part in ("describe(", "it('4'", "v4_19"))
+    assert "v5_" not in shown
+
+
+@pytest.mark.parametrize("decorator", ["@other\n", ""], ids=["changed", "removed"])
+def test_a_decorator_belongs_to_the_function_below(repo, decorator):
+    text = f"def first():\n{steps(9, start=100)}\n\n@guard\n{FUNCTION}"
+
+    shown = Scene(repo, {"a.py": text}, {"a.py": text.replace("@guard\n", decorator)}).text()
+
+    assert "step_29" in shown
+    assert "step_100" not in shown
+
+
+def test_a_line_at_the_top_of_a_changed_file_leaves_other_chunks_as_they_were(repo):
+    caller = f"from shop.a import work\n\n\ndef pay():\n    work(1)\n\n\n{steps(20, 'X{n} = 1' + chr(10))}"
+    before = {"shop/a.py": "def work(a):\n    pass\n", "web/b.py": caller}
+    texts = []
+    for top in ("", "import os\n"):
+        after = {"shop/a.py": "def work(a, b):\n    pass\n", "web/b.py": top + caller + steps(100, "Y{n} = 1\n")}
+        scene = Scene(repo, before, after)
+        chunk = Chunk(tuple(p for chunk in scene.chunks for p in chunk.pieces if p.file.path == "shop/a.py"))
+        texts.append(text_of(scene.surroundings().of_chunk(chunk, 4000)))
+
+    assert "work(1)" in texts[0]
+    assert texts[0] == texts[1]
+
+
+def test_a_function_beyond_the_room_gives_way_to_its_signature_and_a_window(repo):
     text = f"def work(\n    a,\n):\n{steps(1000)}"
     scene = Scene(repo, {"a.py": text}, {"a.py": edit(text, 500)})
 
     assert numbers(scene.excerpts()) == [1, 2, 3, *range(492, 501), *range(508, 517)]
+    assert {excerpt.why for excerpt in scene.excerpts()} == {"encloses the change, in part"}
 
 
 def test_a_huge_definition_gives_way_to_its_first_lines_and_says_so(repo):
@@ -209,21 +261,11 @@ def test_a_definition_is_found_in_a_very_large_file(repo):
     assert "defines rounded" in text_of(surroundings.of_place("a.py", text.count("\n"), 4000))
 
 
-def test_preparing_places_searches_once_and_changes_nothing(repo, monkeypatch):
-    files = {f"use_{name}.py": f"def use(shop):\n    return shop.{name}_price()\n" for name in ("net", "gross")}
-    prices = "class Shop:\n    def net_price(self):\n        pass\n\n    def gross_price(self):\n        pass\n"
-    scene = Scene(repo, {**files, "shop.py": prices}, {})
-    places = [(path, 2, 4000) for path in files]
-    alone = [scene.surroundings().of_place(*place) for place in places]
-    searches, search = [], scene.head.search
-    monkeypatch.setattr(scene.head, "search", lambda *args: searches.append(args) or search(*args))
+def test_a_method_is_found_by_the_name_of_its_variable(repo):
+    prices = "class Shop:\n    def net_price(self):\n        pass\n"
+    scene = Scene(repo, {"use.py": "def use(shop):\n    return shop.net_price()\n", "shop.py": prices}, {})
 
-    surroundings = scene.surroundings()
-    surroundings.prepare_places(places)
-
-    assert [surroundings.of_place(*place) for place in places] == alone
-    assert [excerpts[-1].why for excerpts in alone] == ["defines Shop.net_price", "defines Shop.gross_price"]
-    assert len(searches) == 1
+    assert scene.surroundings().of_place("use.py", 2, 4000)[-1].why == "defines Shop.net_price"
 
 
 @pytest.mark.parametrize("suffix", ["py", "js", "tsx", "go", "java", "cs", "rs", "rb", "c", "cpp", "kt"])

@@ -10,7 +10,7 @@ def user(call, module="shop.store"):
     return f"from {module} import get\n\n\ndef show():\n    return {call}\n"
 
 
-def test_a_broken_caller_of_a_common_name_is_first_in_a_large_chunk(repo):
+def test_a_broken_caller_of_a_common_name_is_shown_in_a_large_chunk(repo):
     bulk = {f"bulk/f{n}.py": f"def work_{n}(a):\n{steps(90)}" for n in range(40)}
     mended = {f"shop/a{n}.py": user("get(1, None)") for n in range(50)}
     namesakes = {f"shop/n{n}.py": "def get(a):\n    return options.get(a) or get(a)\n" for n in range(50)}
@@ -19,8 +19,9 @@ def test_a_broken_caller_of_a_common_name_is_first_in_a_large_chunk(repo):
 
     excerpts = Scene(repo, before, {"shop/store.py": NEW, **edited}).excerpts()
 
-    assert excerpts[0].path == "z/far/away.py"
-    assert "'old'" in excerpts[0].text
+    first = next(excerpt for excerpt in excerpts if excerpt.why.startswith("calls"))
+    assert first.path == "z/far/away.py"
+    assert "'old'" in first.text
     assert not [excerpt for excerpt in excerpts if excerpt.path in namesakes]
 
 
@@ -32,16 +33,16 @@ def test_product_code_comes_before_tests(repo):
     assert [excerpt.path for excerpt in scene.excerpts(110)] == ["web/page.py"]
 
 
-def test_under_pressure_a_broken_caller_beats_enclosing_code_and_that_beats_definitions(repo):
+def test_under_pressure_the_changed_function_beats_a_caller_and_that_beats_definitions(repo):
     text = f"from shop.keys import tidy\n\n\ndef get(key):\n{steps(20)}    return key\n"
     before = {"shop/store.py": text, "web/page.py": user("get(2)"), "shop/keys.py": f"def tidy(key):\n{steps(3)}"}
     scene = Scene(repo, before, {"shop/store.py": text.replace("(key)", "(key, d)").replace("n key", "n tidy(key)")})
 
-    caller, enclosing, definition = scene.excerpts()
+    enclosing, caller, definition = scene.excerpts()
 
-    assert [excerpt.why.split()[0] for excerpt in (caller, enclosing, definition)] == ["calls", "encloses", "defines"]
-    assert scene.excerpts(len(caller.text)) == (caller,)
-    assert scene.excerpts(len(caller.text + enclosing.text)) == (caller, enclosing)
+    assert [excerpt.why.split()[0] for excerpt in (enclosing, caller, definition)] == ["encloses", "calls", "defines"]
+    assert scene.excerpts(len(enclosing.text) * 8 // 7 + 1)[0] == enclosing
+    assert scene.excerpts(len(caller.text + enclosing.text)) == (enclosing, caller)
 
 
 @pytest.mark.parametrize(
@@ -53,8 +54,11 @@ def test_under_pressure_a_broken_caller_beats_enclosing_code_and_that_beats_defi
         {"web/page.py": user("get(1)", "requests")},
         {"web/page.js": "import { get } from '../shop/store';\nget(1);\n"},
         {"web/page.py": user("get(1)" + " + 1" * 200)},
+        {"tests/test_x.py": 'from shop.store import get\n\nSAMPLE = """\nget(1)\n"""\n'},
+        {"tests/testdata/x.py": user("get(1)")},
+        {"shop/other.py": "def get(a):\n    pass\n\n\nget(1)\n"},
     ],
-    ids=["comment", "method", "namesake", "library", "language", "minified"],
+    ids=["comment", "method", "namesake", "library", "language", "minified", "sample", "test data", "its own"],
 )
 def test_what_only_shares_the_name_is_left_out(repo, noise):
     assert Scene(repo, {"shop/store.py": OLD, **noise}, {"shop/store.py": NEW}).excerpts() == ()
@@ -68,7 +72,12 @@ def test_an_edit_inside_a_long_signature_counts(repo, edit):
         "web/page.py": user("get(0, 1, 2, 3, 4, 5, 6, 7)"),
     }
 
-    assert Scene(repo, before, {"shop/store.py": text.format(edit)}).excerpts(130)[0].path == "web/page.py"
+    before["web/disk.py"] = "from shop.store import get\n\nget(1)\n" + "get(1, 2)\n\n\n\n\n\n\n\n" * 4
+
+    excerpts = Scene(repo, before, {"shop/store.py": text.format(edit)}).excerpts()
+
+    assert "web/page.py" in {excerpt.path for excerpt in excerpts}
+    assert sum(excerpt.text.count("get(1, 2)") for excerpt in excerpts) == 4  # more than for a changed body
 
 
 def test_a_constructor_is_called_by_the_name_of_its_class(repo):
@@ -116,7 +125,7 @@ def test_a_changed_body_brings_a_few_callers_and_a_new_function_none(repo):
 
     excerpts = Scene(repo, {"shop/store.py": OLD, **users}, after).excerpts()
 
-    assert [excerpt.why for excerpt in excerpts] == ["calls get in show"] * 2
+    assert [excerpt.why for excerpt in excerpts] == ["calls get in show"] * 3
 
 
 def test_a_far_caller_of_a_common_method_is_known_by_the_name_of_its_variable(repo):
@@ -127,3 +136,29 @@ def test_a_far_caller_of_a_common_method_is_known_by_the_name_of_its_variable(re
     excerpts = Scene(repo, before, {"shop/order.py": text.replace("self", "self, user")}).excerpts()
 
     assert [excerpt.path for excerpt in excerpts] == ["z/far.py"]
+
+
+def test_users_of_a_changed_constant_are_shown(repo):
+    before = {
+        "shop/limits.py": "TIMEOUT = 30\n",
+        "web/page.py": "from shop.limits import TIMEOUT\n\n\ndef show():\n    wait(TIMEOUT)\n",
+        "web/other.py": "TIMEOUT = 5\n\n\ndef show():\n    wait(TIMEOUT)\n",
+    }
+
+    excerpts = Scene(repo, before, {"shop/limits.py": "TIMEOUT = 30_000\n"}).excerpts()
+
+    assert [(excerpt.path, excerpt.why) for excerpt in excerpts] == [("web/page.py", "uses TIMEOUT in show")]
+
+
+def test_readers_of_a_field_that_is_now_set_differently_are_shown(repo):
+    text = "void setup(struct easy *data)\n{\n  data->state.follow_count = 0;\n}\n"
+    before = {"lib/url.c": text, "lib/transfer.c": "int done(struct easy *e)\n{\n  return e->state.follow_count;\n}\n"}
+
+    assert "e->state.follow_count" in Scene(repo, before, {"lib/url.c": text.replace("= 0", "= 1")}).text()
+
+
+def test_a_method_of_another_class_in_the_same_file_is_not_a_user(repo):
+    other = "class Cache:\n    def save(self):\n        pass\n\n    def flush(self):\n        self.save()\n"
+    text = f"class Store:\n    def save(self):\n        pass\n{steps(9, chr(10))}{other}"
+
+    assert Scene(repo, {"a.py": text}, {"a.py": text.replace("(self)", "(self, a)", 1)}).excerpts() == ()

@@ -129,7 +129,8 @@ def test_caller_enclosing_function_and_definition_are_shown(repo, name):
     before = {path: text.replace("EXTRA", "").replace("VALUE", "0"), **dict([story.helper, story.caller])}
     scene = Scene(repo, before, {path: text.replace("EXTRA", story.parameter).replace("VALUE", story.call)})
 
-    caller, enclosing, *_ = excerpts = scene.excerpts()
+    enclosing, *_ = excerpts = scene.excerpts()
+    caller = next(excerpt for excerpt in excerpts if excerpt.path != path)
 
     assert (caller.path, caller.why.split(" in ")[0]) == (story.caller[0], "calls total")
     assert caller.why.endswith("pay")
@@ -152,7 +153,7 @@ def test_the_caller_of_a_renamed_function_is_shown(repo, name):
     assert "total(basket)" in scene.text()
 
 
-def test_a_language_without_a_grammar_gets_windows_and_callers(repo):
+def test_a_language_without_a_grammar_gets_its_function_by_indentation_and_callers(repo):
     text = "fun totalPrice(items: Int) {\n" + steps(60, "    val step{n} = {n}\n") + "}\n"
     before = {"shop/Cart.kt": text, "web/Page.kt": "fun pay() {\n    totalPrice(basket)\n}\n"}
 
@@ -160,7 +161,7 @@ def test_a_language_without_a_grammar_gets_windows_and_callers(repo):
 
     assert "totalPrice(basket)" in shown
     assert "step10 " in shown
-    assert "step30 " not in shown
+    assert "step59 " in shown
 
 
 def test_other_files_get_a_window_and_prose_gets_none(repo):
