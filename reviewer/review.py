@@ -67,8 +67,7 @@ async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
         ),
     )
     if config.validator.enabled and panel.reviewers:
-        ruled = await validate(due_for_ruling(this, job.prior, overrides), plan, panel, same_commit=False)
-        this = replace(this, rulings={finding.id: finding.ruling for finding in ruled if finding.ruling})
+        this = replace(this, rulings=await validate(due_for_ruling(this, job.prior, overrides), plan, panel))
     if panel.interrupted:
         this = replace(this, interrupted=True, grounds=replace(this.grounds, gaps=(INTERRUPTED, *gaps)))
 

@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
+from reviewer.agent import caller
 from reviewer.config.load import parse_config
-from reviewer.panel import panel as panel_module
 from reviewer.panel.panel import Panel
 from reviewer.review import Job, review
 from reviewer.terms import LENSES
@@ -152,7 +152,7 @@ def test_two_thousand_reviews_under_random_faults(batch):
 
 
 def test_the_same_through_the_real_sdks(vendors, monkeypatch):
-    monkeypatch.setattr(panel_module, "FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(caller, "FIRST_BACKOFF_SECONDS", 0.001)
     outcomes = set()
     for seed in range(30):
         trial = Trial(seed)

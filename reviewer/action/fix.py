@@ -1,22 +1,17 @@
 """A proposed fix, once the verdict is out. Nothing is run or pushed, and whatever happens, the verdict stays."""
 
 import posixpath
-import time
 from dataclasses import replace
 
 from reviewer.action.comments import reply
-from reviewer.action.failures import CANCELLED, Cancelled, explain
+from reviewer.action.failures import Cancelled, explain
 from reviewer.action.run import Run
-from reviewer.agent.budget import budgeted_cost
-from reviewer.agent.usage import Usage
-from reviewer.config.settings import Config
 from reviewer.errors import InputError
 from reviewer.fixer.model import Result
 from reviewer.fixer.reports import render_proposal
 from reviewer.fixer.stages import Stages, choose_model
 from reviewer.fixer.triggers import Trigger, find_trigger
 from reviewer.fixer.verdict import to_fix
-from reviewer.panel.members import candidates, panel_of
 from reviewer.panel.panel import Panel
 from reviewer.report.escape import markdown_text
 from reviewer.report.model import Report
@@ -26,16 +21,16 @@ MAX_SECTION_BYTES = 45_000  # the review takes up to 1,000,000 of a summary's 1,
 _OFF, _ON = ("", "off", "false"), ("auto", "always", "true")
 
 
-def propose_fix(run: Run, job: Job, report: Report, *, started: float, commanded: bool) -> None:
-    """`started` is when the review did, by `time.monotonic()`. `commanded` is for a `/review fix` comment."""
-    if any(gap.text == CANCELLED for gap in report.gate.gaps):
+def propose_fix(run: Run, job: Job, panel: Panel, report: Report, *, commanded: bool) -> None:
+    """`panel` is the review's, so that one budget covers both. `commanded` is for a `/review fix` comment."""
+    if panel.interrupted:
         return
     try:
-        trigger = _trigger(run, job, report, commanded=commanded)
+        trigger = _trigger(run, job, panel, report, commanded=commanded)
         if trigger is None:
             return
         if trigger.applies:
-            news = _propose(run, job, report, trigger.reason, started)
+            news = _propose(run, job, panel, report, trigger.reason)
         else:
             news = f"No fix was proposed ({trigger.reason})."
             run.runner.add_to_summary(f"\n{markdown_text(news)}\n")
@@ -46,7 +41,7 @@ def propose_fix(run: Run, job: Job, report: Report, *, started: float, commanded
         run.runner.annotate("warning", f"The fixer did not finish. {explain(error, run.runner)[0]}")
 
 
-def _trigger(run: Run, job: Job, report: Report, *, commanded: bool) -> Trigger | None:
+def _trigger(run: Run, job: Job, panel: Panel, report: Report, *, commanded: bool) -> Trigger | None:
     """None when there is nothing to say."""
     mode, findings = run.inputs.text("fix").lower(), to_fix(report)
     if mode not in (*_OFF, *_ON):
@@ -55,16 +50,15 @@ def _trigger(run: Run, job: Job, report: Report, *, commanded: bool) -> Trigger 
         return None
     if not findings:
         return Trigger(False, "no P0 or P1 finding stands")
-    if not panel_of(job.config, run.environ):
+    if not panel.reviewers:
         return Trigger(False, "this run has no model's key")
     if commanded or mode != "auto":
         return Trigger(True, "opted in (`/review fix`)" if commanded else f"opted in (`fix: {mode}`)")
     return find_trigger(job, findings)
 
 
-def _propose(run: Run, job: Job, report: Report, trigger: str, started: float) -> str:
+def _propose(run: Run, job: Job, panel: Panel, report: Report, trigger: str) -> str:
     """Returns a sentence on how it went."""
-    panel = Panel(_with_what_is_left(job.config, report.usage, started), run.environ, progress=run.runner)
     spec = posixpath.normpath(run.inputs.text("spec"))
     stages = Stages(job, panel, choose_model(job.config, run.environ), read_only=[spec])
 
@@ -77,17 +71,3 @@ def _propose(run: Run, job: Job, report: Report, trigger: str, started: float) -
     result = replace(result, diff=run.runner.redact(result.diff))
     run.runner.add_to_summary("\n---\n\n" + render_proposal(result, MAX_SECTION_BYTES))
     return f"{'A patch is in the job summary' if patch else 'No fix was proposed'}. {result.reason}"
-
-
-def _with_what_is_left(config: Config, usage: Usage, started: float) -> Config:
-    """The review's panel has closed, and the run's budget goes on."""
-    reviewers = {reviewer.name: reviewer for reviewer in candidates(config)}
-    spent = sum(
-        budgeted_cost(reviewers[spend.reviewer], spend.tokens) if spend.cost_usd is None else spend.cost_usd
-        for spend in usage.reviewers
-    )
-    left = {
-        "max_cost_usd": max(0, round(config.budget.max_cost_usd - spent, 4)),
-        "max_minutes": max(0, round(config.budget.max_minutes - (time.monotonic() - started) / 60, 2)),
-    }
-    return config.model_copy(update={"budget": config.budget.model_copy(update=left)})

@@ -1,6 +1,5 @@
 """One review of a pull request, from `pending` to the report."""
 
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -72,7 +71,6 @@ def _review(run: Run, task: Review, check: Check, afterwards: ExitStack) -> tupl
     run.client.wait_at_most(config.budget.max_minutes * 60)
     if pull.is_draft and task.as_pushed and config.github.drafts == "wait":
         return _wait(run, check)
-    started = time.monotonic()
     job = Job(
         snapshot=snapshot,
         config=config,
@@ -94,7 +92,7 @@ def _review(run: Run, task: Review, check: Check, afterwards: ExitStack) -> tupl
     publication = Publication(run, check, config, review, report, snapshot.change.files)
     report, code = publication.publish()
     if not publication.review.interrupted:
-        afterwards.callback(propose_fix, run, job, report, started=started, commanded=task.fix)
+        afterwards.callback(propose_fix, run, job, panel, report, commanded=task.fix)
     return report, code
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import heapq
-import itertools
 import math
 from collections.abc import AsyncIterator
 
@@ -15,11 +14,6 @@ class RateLimiter:
         self._narrowed = -math.inf
         self._in_use = 0
         self._waiting: list[tuple[int, asyncio.Future[None]]] = []
-        self._tickets = itertools.count()
-
-    def ticket(self) -> int:
-        """A place in the queue that a call keeps for its retries, so that the riskiest chunks stay first."""
-        return next(self._tickets)
 
     @contextlib.asynccontextmanager
     async def slot(self, ticket: int) -> AsyncIterator[None]:

@@ -39,3 +39,10 @@ def total_usage(spends: Iterable[Spend]) -> Usage:
         cost_usd=round(math.fsum(costs), 6) if len(costs) == len(spends) else None,
         reviewers=spends,
     )
+
+
+def total_spend(reviewer: str, spends: Iterable[Spend]) -> Spend:
+    own = total_usage(spend for spend in spends if spend.reviewer == reviewer)
+    return Spend(
+        reviewer=reviewer, calls=own.calls, cache_hits=own.cache_hits, tokens=own.tokens, cost_usd=own.cost_usd
+    )

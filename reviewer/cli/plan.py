@@ -2,10 +2,10 @@
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from reviewer.agent.budget import typical_tokens
+from reviewer.agent.usage import Spend, Usage, total_spend, total_usage
 from reviewer.cli import console
 from reviewer.cli.inputs import open_cache, open_job
 from reviewer.config.reviewers import Reviewer
@@ -15,7 +15,6 @@ from reviewer.plan.model import Prompt
 from reviewer.plan.planner import Plan, make_plan
 from reviewer.providers.keys import secret_values
 from reviewer.providers.prices import cost
-from reviewer.providers.protocol import Tokens
 from reviewer.report.escape import terminal_text
 from reviewer.report.json_report import dump_json
 from reviewer.report.model import SCHEMA_VERSION
@@ -24,40 +23,23 @@ from reviewer.review import Job
 from reviewer.wording import count, some
 
 
-@dataclass(slots=True)
-class Estimate:
-    reviewer: str
-    model: str
-    calls: int = 0
-    cache_hits: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost_usd: float | None = 0.0
-
-    def add(self, tokens: Tokens, price: float | None) -> None:
-        self.calls += 1
-        self.input_tokens += tokens.input
-        self.output_tokens += tokens.output
-        self.cost_usd = None if price is None or self.cost_usd is None else round(self.cost_usd + price, 6)
-
-
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     console.check_writable(args.output)
     with open_job(args, environ) as job:
         reviewers = panel_of(job.config, environ) or candidates(job.config)
         plan = make_plan(job.snapshot, job.config, job.spec, reviewers, secret_values(reviewers, environ))
-        estimates = {reviewer.name: Estimate(reviewer.name, reviewer.model) for reviewer in reviewers}
-        cache = open_cache(args, job.config, environ)
+        cache, spends = open_cache(args, job.config, environ), []
         for number, reviewer, prompt in _prompts(plan, reviewers):
             if cache.get(reviewer, prompt) is None:
-                tokens = typical_tokens(reviewer, prompt)
-                estimates[reviewer.name].add(tokens, cost(reviewer, tokens))
+                tokens = typical_tokens(reviewer, prompt.size)
+                spends.append(Spend(reviewer=reviewer.name, calls=1, tokens=tokens, cost_usd=cost(reviewer, tokens)))
             else:
-                estimates[reviewer.name].cache_hits += 1
+                spends.append(Spend(reviewer=reviewer.name, cache_hits=1))
             if args.prompts:
                 _write(args.prompts, f"chunk-{number:03}-{reviewer.name}.txt", prompt)
+    estimate = total_usage(total_spend(reviewer.name, spends) for reviewer in reviewers)
     render = _as_json if args.format == "json" else _as_text
-    console.emit(render(job, plan, list(estimates.values())), args.output)
+    console.emit(render(job, plan, estimate, {reviewer.name: reviewer.model for reviewer in reviewers}), args.output)
     return Exit.OK
 
 
@@ -79,12 +61,19 @@ def _write(directory: Path, name: str, prompt: Prompt) -> None:
         raise InputError(f"Cannot write into {directory}: {error.strerror}. Give --prompts another folder.") from None
 
 
-def _total(estimates: Sequence[Estimate]) -> float | None:
-    known = [estimate.cost_usd for estimate in estimates if estimate.cost_usd is not None]
-    return round(sum(known), 6) if len(known) == len(estimates) else None
-
-
-def _as_json(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
+def _as_json(job: Job, plan: Plan, estimate: Usage, models: Mapping[str, str]) -> str:
+    reviewers = [
+        {
+            "reviewer": spend.reviewer,
+            "model": models[spend.reviewer],
+            "calls": spend.calls,
+            "cache_hits": spend.cache_hits,
+            "input_tokens": spend.tokens.input,
+            "output_tokens": spend.tokens.output,
+            "cost_usd": spend.cost_usd,
+        }
+        for spend in estimate.reviewers
+    ]
     fields = {
         "schema_version": SCHEMA_VERSION,
         "base": job.snapshot.change.base,
@@ -92,16 +81,12 @@ def _as_json(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
         "warnings": plan.warnings,
         "files": plan.listed,
         "chunks": plan.chunk_results(),
-        "estimate": {
-            "calls": sum(estimate.calls for estimate in estimates),
-            "cost_usd": _total(estimates),
-            "reviewers": estimates,
-        },
+        "estimate": {"calls": estimate.calls, "cost_usd": estimate.cost_usd, "reviewers": reviewers},
     }
     return dump_json(fields)
 
 
-def _as_text(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
+def _as_text(job: Job, plan: Plan, estimate: Usage, models: Mapping[str, str]) -> str:
     skipped = [file for file in plan.listed if file.status == "skipped"]
     lines = [
         f"{job.snapshot.change.label}: {count(len(plan.files), 'file')} to review "
@@ -112,14 +97,15 @@ def _as_text(job: Job, plan: Plan, estimates: Sequence[Estimate]) -> str:
         lines += ["", f"Chunk {number}, {count(chunk.size, 'byte')}", *(f"  {path}" for path in chunk.paths)]
     if skipped:
         lines += ["", "Skipped", *(f"  {file.path}: {file.reason}" for file in skipped)]
-    total, most = _total(estimates), job.config.budget.max_cost_usd
+    total, most = estimate.cost_usd, job.config.budget.max_cost_usd
     lines += ["", f"Estimated cost: {dollars(total)} of a budget of ${most:g}, before the validator"]
     lines += (
-        f"  {e.reviewer} ({e.model}): {count(e.calls, 'call')}, {e.input_tokens:,} tokens in, {dollars(e.cost_usd)}"
+        f"  {e.reviewer} ({models[e.reviewer]}): {count(e.calls, 'call')}, {e.tokens.input:,} tokens in, "
+        + dollars(e.cost_usd)
         + (f", {e.cache_hits:,} cached" if e.cache_hits else "")
-        for e in estimates
+        for e in estimate.reviewers
     )
-    if unpriced := [estimate.reviewer for estimate in estimates if estimate.cost_usd is None]:
+    if unpriced := [spend.reviewer for spend in estimate.reviewers if spend.cost_usd is None]:
         lines.append(f"Set `price` in the config for {some(unpriced)}; until then the budget assumes a high one.")
     if total is not None and total > most:
         lines.append("That is over the budget, so the review would be incomplete. Raise it with --max-cost-usd.")

@@ -2,9 +2,14 @@
 
 from collections.abc import Sequence
 
+from reviewer.agent.answers import extract_json
 from reviewer.chairman.findings import Finding
 from reviewer.fixer.guard import TASK_FOLDER
-from reviewer.plan.blocks import Block, fenced, join, prose, section, shorten
+from reviewer.fixer.model import Answer
+from reviewer.panel.reading import read_text
+from reviewer.plan.blocks import PromptPart, builtin, fenced, join, prose, section, shorten
+from reviewer.plan.model import Prompt
+from reviewer.plan.schemas import TEXT, list_of, record
 from reviewer.report import wording
 from reviewer.wording import printable
 
@@ -12,9 +17,11 @@ SPEC_PATH = f"{TASK_FOLDER}/spec.md"
 REPORT_PATH = f"{TASK_FOLDER}/review.md"
 MAX_PATHS = 40
 MAX_PATH_BYTES = 1_500
+MAX_LOG_LENGTH = 2_000
+ACCOUNT_SCHEMA = record(summary=TEXT, answers=list_of(record(id=TEXT, why=TEXT, fixed={"type": "boolean"})))
 
 
-def brief(documents: Sequence[str], code: Sequence[str], conventions: Sequence[str], command: str | None) -> Block:
+def brief(documents: Sequence[str], code: Sequence[str], conventions: Sequence[str], command: str | None) -> str:
     names = {REPORT_PATH: "The review's report", SPEC_PATH: "The spec"}
     no_command = prose("There is no command for `verify`, so check your work by reading it.")
     return join(
@@ -22,6 +29,26 @@ def brief(documents: Sequence[str], code: Sequence[str], conventions: Sequence[s
         section(prose("The files of the change so far:"), _paths(code)),
         section(prose("The project's conventions:"), _paths(conventions)),
         join(prose("`verify` runs:"), fenced("command", wording.clip(command, 500))) if command else no_command,
+    ).text
+
+
+def agent_prompt(role: str, brief: str, log: Sequence[str], steps: int) -> Prompt:
+    """`log` is of this agent's earlier conversations."""
+    heading = prose("## What you have done so far\nYour edits stand. Read again only what you still need.")
+    done = section(heading, fenced("log", "\n".join(log)[-MAX_LOG_LENGTH:]))
+    body = join(prose(brief), done, prose(f"Steps left: {steps}. Begin."))
+    return Prompt((builtin("agents/tools").text, builtin(f"agents/{role}").text), body.text, "account", ACCOUNT_SCHEMA)
+
+
+def read_account(text: str) -> tuple[str, tuple[Answer, ...]]:
+    """An agent's summary, and its word on each finding."""
+    fields = extract_json(text)
+    if not isinstance(fields, dict) or not isinstance(answers := fields.get("answers"), list):
+        raise ValueError("the reply has no list of answers")
+    return read_text(fields.get("summary")), tuple(
+        Answer(read_text(answer.get("id")).strip("`"), answer.get("fixed") is True, read_text(answer.get("why")))
+        for answer in answers
+        if isinstance(answer, dict)
     )
 
 
@@ -43,6 +70,6 @@ def _entry(finding: Finding) -> str:
     return "\n".join([heading, *(f"{label}: {text}" for label, text in parts.items() if text)])
 
 
-def _paths(paths: Sequence[str]) -> Block:
+def _paths(paths: Sequence[str]) -> PromptPart:
     more = [f"and {len(paths) - MAX_PATHS:,} more"] if len(paths) > MAX_PATHS else []
     return fenced("paths", shorten(["\n".join([*map(printable, paths[:MAX_PATHS]), *more])], MAX_PATH_BYTES)[0])

@@ -7,10 +7,11 @@ from contextlib import suppress
 
 from reviewer.change.encoding import decode_text
 from reviewer.fixer.guard import Guard, Refusal
-from reviewer.fixer.source import MARKER, Source
+from reviewer.fixer.source import MARKER, EditableText
 from reviewer.fixer.workspace import Workspace
+from reviewer.redaction.files import is_secret_file
 from reviewer.redaction.redactor import Redactor
-from reviewer.redaction.secrets import find_secrets, is_secret_file
+from reviewer.redaction.secrets import find_secrets
 from reviewer.report.wording import clip
 from reviewer.wording import count, printable
 
@@ -55,14 +56,14 @@ class Files:
         self._masks = masks
         self._documents = documents
 
-    def read(self, path: str) -> Source:
+    def read(self, path: str) -> EditableText:
         if path in self._documents:
-            return Source(self._documents[path].encode(errors="replace"), self._redactor.text)
+            return EditableText(self._documents[path].encode(errors="replace"), self._redactor.text)
         self._guard.check_read(path)
         file = self._workspace.read(path)
         if file is None:
             raise Refusal("there is no such file")
-        source = Source(file.data, self._redactor.text)
+        source = EditableText(file.data, self._redactor.text)
         if source.text != source.plain:
             self._masks.learn(source.plain, path)
         return source
@@ -87,12 +88,9 @@ class Files:
             found.append(match)
         return "\n".join(found) or "No line holds that text."
 
-    def edit(self, path: str, old: str, new: str) -> int:
-        """Returns the line where `old` began."""
+    def edit(self, path: str, old: str, new: str) -> None:
         self._guard.check_change(path)
-        source = self.read(path)
-        self._workspace.write(path, source.edited(old, new))
-        return source.text.partition(old)[0].count("\n") + 1
+        self._workspace.write(path, self.read(path).edited(old, new))
 
     def write(self, path: str, text: str, *, may_replace: bool = True) -> None:
         self._guard.check_change(path)
@@ -102,7 +100,7 @@ class Files:
                 raise Refusal("that file exists and you have not seen it; read it first, or choose another name")
         else:
             self._guard.check_new(path)
-            source = Source(b"", self._redactor.text)
+            source = EditableText(b"", self._redactor.text)
         self._workspace.write(path, source.rewritten(text))
 
     def delete(self, path: str) -> None:

@@ -4,21 +4,31 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable
 
-from reviewer.change.encoding import decode_text
+import webencodings
+
+from reviewer.change.encoding import UNDECODABLE, decode_text
 from reviewer.fixer.guard import Refusal
 
-_CODECS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 MARKER = re.compile(r"\[REDACTED(?::[\w-]*)?\]")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
-class Source:
+class EditableText:
     def __init__(self, data: bytes, redact: Callable[[str], str]) -> None:
-        self._codec, self._mark, text = _decode(data)
+        if decode_text(data) is None or data.startswith(b"version https://git-lfs"):
+            raise Refusal("it is not a text file")
+        try:
+            text, encoding = webencodings.decode(data, "utf-8", "surrogateescape")  # keeps bytes that are not UTF-8
+        except UnicodeDecodeError:
+            raise Refusal("it is damaged UTF-16") from None
+        self._codec = encoding.name
+        self._mark = "" if text.encode(self._codec, "surrogateescape") == data else "\ufeff"
+        self._is_unknown_encoding = bool(_STRAY_BYTE.search(text))
         self._redact = redact
         self._ending = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
         self._lacks_newline = bool(text) and not text.endswith("\n")
         self._real = _lines(text + self._ending * self._lacks_newline)
-        self.plain = "".join(self._real).replace("\r\n", "\n")  # with its secrets
+        self.plain = _readable("".join(self._real))  # with its secrets
         self.text = redact(self.plain)
         self.lines = _lines(self.text)
 
@@ -54,35 +64,26 @@ class Source:
         self._check_still_masked([*self.lines[:first], *wanted, *self.lines[last:]], result)
         if self._lacks_newline:
             result = re.sub(r"\r?\n\Z", "", result)
-        try:
-            return (self._mark + result).encode(self._codec)
-        except UnicodeEncodeError:
-            raise Refusal(f"the file is in {self._codec}, which lacks a character of the new text") from None
+        return (self._mark + result).encode(self._codec, "surrogateescape")
 
     def _new_line(self, line: str) -> str:
         is_about_markers = self.text == self.plain and MARKER.search(self.plain)
         if MARKER.search(line) and not is_about_markers:
             raise Refusal("a line with a [REDACTED:...] marker must stay exactly as it is, or lose the marker")
+        if self._is_unknown_encoding and not line.isascii():
+            raise Refusal("the file is not UTF-8 and perhaps lacks a character of the new text; write only ASCII lines")
         return line[:-1] + self._ending
 
     def _check_still_masked(self, wanted: list[str], result: str) -> None:
         """A secret is known by what is around it, and the next reader must not be shown it."""
-        after = _lines(self._redact(result.replace("\r\n", "\n")))
+        after = _lines(self._redact(_readable(result)))
         if any(line != shown and MARKER.search(line) for line, shown in zip(wanted, after, strict=True)):
             raise Refusal("this would uncover a masked secret; remove all of its lines or none")
 
 
+def _readable(text: str) -> str:
+    return _STRAY_BYTE.sub(UNDECODABLE, text).replace("\r\n", "\n")
+
+
 def _lines(text: str) -> list[str]:
     return [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []
-
-
-def _decode(data: bytes) -> tuple[str, str, str]:
-    """The codec, byte order mark and text that give these very bytes again."""
-    text = decode_text(data)
-    if text is None or text.startswith("version https://git-lfs"):
-        raise Refusal("it is not a text file")
-    for codec in _CODECS:
-        for mark in ("", "\ufeff"):
-            if (mark + text).encode(codec, "replace") == data:
-                return codec, mark, text
-    return "latin-1", "", data.decode("latin-1")

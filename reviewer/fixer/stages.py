@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from reviewer.chairman.findings import Finding
-from reviewer.change.encoding import decode_narrow
+from reviewer.change.encoding import decode
 from reviewer.config.patterns import matcher
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
-from reviewer.fixer.agent import Agent, Task
+from reviewer.fixer.agent import Agent
 from reviewer.fixer.briefs import REPORT_PATH, SPEC_PATH, brief, findings_report
 from reviewer.fixer.checkout import Checkout
 from reviewer.fixer.deliverables import REPORTS
@@ -96,7 +96,7 @@ class Stages:
             fixer = await self._invoke("fixer", {REPORT_PATH: findings_report(findings)}, _code(report, findings))
             fresh = await self.review() if fixer.paths else None
             rounds.append(Round(fixer=fixer, attempts=attempts(findings, fixer, fresh), review=fresh))
-            if fresh is None or self._panel.is_over():
+            if fresh is None or self._panel.deadline.is_over():
                 break
             report = fresh
         return tuple(rounds)
@@ -119,7 +119,7 @@ class Stages:
             review=report,
             rounds=tuple(rounds),
             verification=verification,
-            diff=self._masks.redact(decode_narrow(patch)),
+            diff=self._masks.redact(decode(patch)),
             usage=self._panel.usage(),
         )
         deleted = [path for path, file in self.workspace.edits.items() if patch and file is None]
@@ -137,15 +137,16 @@ class Stages:
             [path for path in CONVENTION_FILES if path in readable],
             self._masks.redact(verifier.command) if verifier else None,
         )
-        task = Task(role=role, brief=paths, documents=documents, max_steps=job.config.pipeline.max_steps)
         files = Files(self.workspace, self._guard, Redactor(self._panel.secrets), self._masks, documents)
-        verify = self._verify if verifier else None
-        return await Agent(task, self._model, self._panel, self.workspace, files, verify).run()
+        agent = Agent(self._panel, self.workspace, files, self._verify if verifier else None)
+        return await agent.run(role, paths, self._model, job.config.pipeline.max_steps)
 
     async def _verify(self) -> Verification:
         assert self._verifier
         return await self._verifier.run(
-            lambda folder: self.workspace.copy_to(folder, self._is_private), self._masks.redact, self._panel.is_over
+            lambda folder: self.workspace.copy_to(folder, self._is_private),
+            self._masks.redact,
+            self._panel.deadline.is_over,
         )
 
 

@@ -11,12 +11,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reviewer.change.encoding import decode_narrow
+from reviewer.change.encoding import decode
 from reviewer.config.pipeline import Pipeline
 from reviewer.fixer.checkout import Checkout
 from reviewer.fixer.model import Verification
+from reviewer.redaction.files import is_secret_file
 from reviewer.redaction.redactor import MIN_KNOWN_LENGTH
-from reviewer.redaction.secrets import is_secret_file
 
 KEPT_BYTES = 1_000_000
 SHOWN_START, SHOWN_END = 2_000, 10_000
@@ -65,7 +65,7 @@ class Verifier:
             self._link(folder)
             output = bytearray()
             status = await self._execute(folder, output, is_over)
-        text = _COLOUR.sub("", decode_narrow(bytes(output))).replace("\r\n", "\n").replace(f"{folder}/", "")
+        text = _COLOUR.sub("", decode(bytes(output))).replace("\r\n", "\n").replace(f"{folder}/", "")
         return Verification(status == "passed", status, _ends(redact(text)))
 
     def _link(self, folder: Path) -> None:

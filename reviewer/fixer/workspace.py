@@ -88,7 +88,7 @@ class Workspace:
             head=None,
             untracked=tuple(path for path in change.untracked if path not in self.edits),
         )
-        return Snapshot(patched, GitTree(self._git, tree), self._snapshot.trusted)
+        return replace(self._snapshot, change=patched, head=GitTree(self._git, tree))
 
     def copy_to(self, folder: Path, leave_out: Callable[[str], bool]) -> None:
         """Writes the files into an empty folder. Nothing is ever read back from there."""

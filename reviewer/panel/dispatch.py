@@ -20,13 +20,11 @@ MAX_HALVINGS = 3
 async def ask_reviewers(plan: Plan, panel: Panel) -> Replies:
     dispatch = _Dispatch(plan, panel)
     panel.progress.begin("Reviewing", len(plan.chunks) * len(panel.reviewers))
-    panel.before_calls(lambda: plan.surroundings.prepare(plan.chunks))
-    # SDKs are imported in turn, and Anthropic's takes longer than the others together.
-    reviewers = sorted(panel.reviewers, key=lambda reviewer: reviewer.provider == "anthropic")
+    panel.deadline.before_calls(lambda: plan.surroundings.prepare(plan.chunks))
     tasks = []
     for number, chunk in enumerate(plan.chunks):
         excerpts = dispatch.excerpts(chunk)
-        tasks += [asyncio.create_task(dispatch.review(r, number, chunk, excerpts)) for r in reviewers]
+        tasks += [asyncio.create_task(dispatch.review(r, number, chunk, excerpts)) for r in panel.reviewers]
         await asyncio.sleep(0)  # lets these calls start while the next chunk's surroundings are read
     await asyncio.gather(*tasks)
     return Replies(
@@ -47,7 +45,7 @@ class _Dispatch:
         self.shown: set[str] = set()
 
     def excerpts(self, chunk: Chunk) -> Sequence[Excerpt]:
-        excerpts = () if self._panel.is_over() else self._plan.excerpts(chunk)
+        excerpts = () if self._panel.deadline.is_over() else self._plan.excerpts(chunk)
         self.shown.update(excerpt.path for excerpt in excerpts)
         return excerpts
 

@@ -18,29 +18,23 @@ from reviewer.plan.model import Chunk, Excerpt, Piece
 from reviewer.plan.planner import Plan
 from reviewer.providers.protocol import OUTAGES, CallError
 from reviewer.verdict.gate import gravity
-from reviewer.verdict.score import is_protected
 
 SHORTEST_QUOTE = 4  # characters that are not white space; `}` stands in any code
 
 
-async def validate(findings: Sequence[Finding], plan: Plan, panel: Panel, *, same_commit: bool) -> list[Finding]:
-    due: list[Finding] = []
-    settled: list[Finding] = []
-    for finding in sorted(findings, key=gravity):
-        # No rerun may talk a commit out of its block, and a refutation that was outvoted is no news after a push.
-        is_settled = finding.carried and (same_commit or finding.disputed)
-        is_due = finding.status == "standing" and finding.priority <= "P2" and not is_settled
-        (due if is_due else settled).append(finding)
+async def validate(findings: Sequence[Finding], plan: Plan, panel: Panel) -> dict[str, Ruling]:
+    """Each finding's ruling, by its id. The gravest are asked first."""
+    due = sorted(findings, key=gravity)
     if due:
         panel.progress.begin("Validating", len(due))
     evidence = _Evidence(plan)
-    panel.before_calls(lambda: evidence.prepare(due))
+    panel.deadline.before_calls(lambda: evidence.prepare(due))
     tasks = []
     for finding in due:
-        chunk, excerpts = (Chunk(()), ()) if panel.is_over() else evidence.around(finding)
+        chunk, excerpts = (Chunk(()), ()) if panel.deadline.is_over() else evidence.around(finding)
         tasks.append(asyncio.create_task(_judge(finding, chunk, excerpts, plan, panel)))
         await asyncio.sleep(0)
-    return [*await asyncio.gather(*tasks), *settled]
+    return dict(zip((finding.id for finding in due), await asyncio.gather(*tasks), strict=True))
 
 
 class _Evidence:
@@ -93,7 +87,7 @@ class _Evidence:
         return Chunk(tuple(kept))
 
 
-async def _judge(finding: Finding, chunk: Chunk, excerpts: Sequence[Excerpt], plan: Plan, panel: Panel) -> Finding:
+async def _judge(finding: Finding, chunk: Chunk, excerpts: Sequence[Excerpt], plan: Plan, panel: Panel) -> Ruling:
     prompt = plan.prompter.ruling(finding, chunk, excerpts)
     errors = {}
     for validator in _validators(finding, panel.reviewers):
@@ -110,7 +104,7 @@ async def _judge(finding: Finding, chunk: Chunk, excerpts: Sequence[Excerpt], pl
             ruling, ruling="unsure", reason=f"Its refutation quoted no code that it was shown: {ruling.reason}"
         )
     panel.progress.advance(f"finding {finding.id}: {ruling.ruling}")
-    return _ruled(finding, ruling)
+    return ruling
 
 
 def _validators(finding: Finding, panel: Sequence[Reviewer]) -> Iterator[Reviewer]:
@@ -131,13 +125,3 @@ def _is_quoted(quote: str, chunk: Chunk, excerpts: Sequence[Excerpt]) -> bool:
         texts.append("".join(line.text for line in piece.file.lines() if line.sign != "-" or deleted))
     code = [squeeze(text) for text in texts]
     return any(len(text) >= SHORTEST_QUOTE and text in shown for text in spellings(quote) for shown in code)
-
-
-def _ruled(finding: Finding, ruling: Ruling) -> Finding:
-    confirmed_before = finding.carried and finding.ruling is not None and finding.ruling.ruling == "confirmed"
-    if ruling.ruling != "refuted":
-        return finding if confirmed_before else replace(finding, ruling=ruling)
-    outvoted = finding.agreement > 1 or (finding.priority == "P0" and is_protected(finding))
-    if outvoted and finding.recurrence != "unrepeated":
-        return replace(finding, ruling=ruling)
-    return replace(finding, ruling=ruling, status="refuted")

@@ -1,7 +1,7 @@
 import pytest
 
+from reviewer.agent import caller
 from reviewer.github import client
-from reviewer.panel import panel
 from tests.action.project import Project
 from tests.fakes.github import FakeGitHub
 
@@ -15,7 +15,7 @@ def github(tmp_path):
 @pytest.fixture
 def project(github, vendors, tmp_path, monkeypatch):
     monkeypatch.setattr(client, "RETRY_SECONDS", (0, 0, 0))
-    monkeypatch.setattr(panel, "FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(caller, "FIRST_BACKOFF_SECONDS", 0)
     # Runs in this process fetch from the fake's folder, which is much quicker. Real processes fetch over HTTP.
     shortcut = tmp_path / "gitconfig"
     shortcut.write_text(f'[url "{github.repo.path.as_uri()}"]\ninsteadOf = {github.url}/{github.repository}.git\n')

@@ -90,7 +90,7 @@ def test_cancelling_the_fixer_leaves_the_verdict(project, models):
 
 def test_a_bug_or_a_bad_input_leaves_a_pass_green(project, models, monkeypatch):
     models.panel = lambda call: reply(BUG | {"priority": "P1", "severity": 7, "confidence": 5})
-    monkeypatch.setattr(fix, "_with_what_is_left", lambda *_: 1 / 0)
+    monkeypatch.setattr(fix, "choose_model", lambda *_: 1 / 0)
     project.create_pull(CHANGE)
     for value, warning in (("always", "has a bug"), ("sometimes", "must be off, auto or always")):
         run = project.pull_event(inputs={"fix": value})

@@ -12,7 +12,7 @@ from reviewer.change.model import Change, FileChange, Hunk, Snapshot
 from reviewer.config.load import parse_config
 from reviewer.panel.panel import Panel
 from reviewer.plan.model import Prompt
-from reviewer.providers.protocol import CallError, Completion, Tokens
+from reviewer.providers.protocol import CallError, Request, Tokens, Turn
 from reviewer.review import Job, review
 
 KEYS = {name: f"key-of-{name.lower()}" for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY")}
@@ -100,8 +100,14 @@ def snapshot_of(files, head=None):
 @dataclass
 class Asked:
     reviewer: str
-    prompt: Prompt
+    request: Request
     at: float
+
+    @property
+    def prompt(self):
+        """What the conversation began with."""
+        request = self.request
+        return Prompt(request.system, request.messages[0].text, request.schema_name, request.schema)
 
     @property
     def is_ruling(self):
@@ -163,9 +169,9 @@ class _Provider:
     def __init__(self, script, name):
         self._script, self._name = script, name
 
-    async def complete(self, prompt):
+    async def complete(self, request):
         script = self._script
-        asked = Asked(self._name, prompt, asyncio.get_running_loop().time())
+        asked = Asked(self._name, request, asyncio.get_running_loop().time())
         script.calls.append(asked)
         script.in_flight.append(self._name)
         script.most_in_flight = max(script.most_in_flight, len(script.in_flight))
@@ -179,7 +185,7 @@ class _Provider:
             raise CallError(answer[0], answer[0].replace("_", " "))
         if isinstance(answer, CallError):
             raise answer
-        return Completion(answer if isinstance(answer, str) else json.dumps(answer), script.tokens(prompt))
+        return Turn(answer if isinstance(answer, str) else json.dumps(answer), script.tokens(asked.prompt))
 
     async def check(self):
         pass

@@ -4,6 +4,7 @@ import shlex
 import sys
 
 from tests.fakes.scripted import UNSURE, reply, said
+from tests.fakes.vendors import Use
 
 BUGGY = "def mean(values):\n    return sum(values) / len(values)\n"
 GUARD = "    if not values:\n        return 0\n    return sum"
@@ -22,22 +23,23 @@ BUG = said(
 
 
 def act(tool, path="", find="", text="", line=None):
-    return {"tool": tool, "path": path, "line": line, "find": find, "text": text}
+    return tool, {"path": path, "line": line, "find": find, "text": text}
 
 
-def step(*actions, notes=""):
-    return {"notes": notes, "actions": list(actions), "done": False, "summary": "", "answers": []}
+def step(*actions):
+    """One turn of tool calls."""
+    return list(actions)
 
 
-def done(*actions, fixed=True, why="An empty list now gives 0.", summary="Guarded the division."):
-    """Answers for every finding in the report, which the agent must have open."""
+class done:
+    """Makes the calls, and unless one is refused, then answers for every finding in the report that it was shown."""
 
-    def answer(call):
-        ids = [part.partition(")")[0] for part in call.user.split(" (id ")[1:]]
-        answers = [{"id": name, "why": why, "fixed": fixed} for name in ids]
-        return step(*actions) | {"done": True, "summary": summary, "answers": answers}
+    def __init__(self, *actions, fixed=True, why="An empty list now gives 0.", summary="Guarded the division."):
+        self.actions, self.fixed, self.why, self.summary = list(actions), fixed, why, summary
 
-    return answer
+    def answer(self, call):
+        ids = dict.fromkeys(part.partition(")")[0] for part in call.text.split(" (id ")[1:])
+        return {"summary": self.summary, "answers": [{"id": i, "why": self.why, "fixed": self.fixed} for i in ids]}
 
 
 READ = step(act("read", ".task/review.md"), act("read", "stats.py"))
@@ -59,6 +61,7 @@ class Models:
         self.vendors, self.environ = vendors, vendors.environ_for("openai")
         self.fixer, self.writer = [READ, done(MEND)], []
         self.panel, self.ruling = finds_the_bug, UNSURE
+        self._finishing = self._finished = None
         vendors.respond = self._respond
 
     def calls(self, *roles):
@@ -67,9 +70,30 @@ class Models:
     def _respond(self, call):
         if call.kind != "other":
             return self.panel(call) if call.kind == "review" else self.ruling
+        finishing, self._finishing = self._finishing, None
+        if finishing and all(_went_well(result) for result in call.messages[-1].results):
+            self._finished = finishing
+            return finishing.answer(call)
         steps = getattr(self, role(call))
+        if steps == [self._finished] and call.turn:  # sent back to work, with nothing more to try
+            return self._finished.answer(call)
         answer = steps.pop(0) if len(steps) > 1 else steps[0]
-        return answer(call) if callable(answer) else answer
+        answer = answer(call) if callable(answer) else answer
+        if isinstance(answer, done):
+            if not answer.actions:
+                return answer.answer(call)
+            self._finishing, answer = answer, answer.actions
+        return _calls(call, answer) if isinstance(answer, list) else answer
+
+
+def _went_well(result):
+    return result == "Done." or "The command" in result
+
+
+def _calls(call, actions):
+    if call.tools:
+        return [Use(tool, **arguments) for tool, arguments in actions]
+    return {"tool_calls": [{"name": tool, "arguments": arguments} for tool, arguments in actions], "answer": None}
 
 
 def state(repo):

@@ -2,14 +2,14 @@ import tempfile
 
 import pytest
 
+from reviewer.agent import caller
 from reviewer.config.settings import CONFIG_PATH
-from reviewer.panel import panel
 from tests.fixer.agents import BUGGY, Models
 
 
 @pytest.fixture
 def models(vendors, monkeypatch, tmp_path):
-    monkeypatch.setattr(panel, "FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(caller, "FIRST_BACKOFF_SECONDS", 0)
     (tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
     return Models(vendors)

@@ -113,13 +113,14 @@ def test_the_patch_keeps_endings_encodings_and_modes(repo, autocrlf):
     repo.git("config", "core.autocrlf", autocrlf)
     repo.git("config", "apply.whitespace", "error")
     files, workspace = open_files(repo)
+    new = dict.fromkeys(FORMS, "ñ") | {"legacy.py": "n"}  # an encoding that is not known takes only ASCII
     for name in FORMS:
-        files.edit(name, "1\nb = 2\n", "1\nb = 3\nñ = 4\n")
+        files.edit(name, "1\nb = 2\n", f"1\nb = 3\n{new[name]} = 4\n")
     files.delete("old.py")
     files.write("pkg/__init__.py", "")
     Checkout(Git(repo.path)).apply(workspace.patch())
     for name, form in FORMS.items():
-        assert (repo.path / name).read_bytes() == form("café = 1\nb = 3\nñ = 4\n"), name
+        assert (repo.path / name).read_bytes() == form(f"café = 1\nb = 3\n{new[name]} = 4\n"), name
     assert (repo.path / 'sp ace "é".sh').stat().st_mode & 0o100
     assert (repo.path / "pkg/__init__.py").exists() and not (repo.path / "old.py").exists()
     assert workspace.snapshot().change == workspace.snapshot().change

@@ -22,7 +22,7 @@ def test_from_a_bug_through_a_failing_and_a_passing_test_to_a_clean_review(start
     assert (result.code, result.json["outcome"], result.json["review"]["outcome"]) == (0, "pass", "blocked")
     (round_,) = result.json["rounds"]
     assert [run["status"] for run in round_["fixer"]["verifications"]] == ["failed with exit code 1", "passed"]
-    assert "ZeroDivisionError: division by zero" in models.calls("fixer")[2].user
+    assert "ZeroDivisionError: division by zero" in models.calls("fixer")[3].last
     assert [(a["claimed_fixed"], a["fresh_review"]) for a in round_["attempts"]] == [(True, "not reported again")]
     assert [file["path"] for file in round_["review"]["files"]] == ["stats.py", "test_stats.py"]
     assert round_["review"]["findings"] == round_["review"]["gone"] == []
@@ -68,7 +68,7 @@ def test_rounds_are_bounded_and_each_fixer_is_new(start, fix, models):
     models.fixer = [READ, done(MEND, summary="FIRST-WORDS"), READ, done(act("write", "more.py", text="x = 1\n"))]
     result = fix("--apply")
     assert (result.code, len(result.json["rounds"]), result.json["applied"]) == (1, 2, False)
-    assert "This is step 1." in models.calls("fixer")[2].user
+    assert [call.turn for call in models.calls("fixer")] == [0, 1, 2, 0, 1, 2]
     assert not any("FIRST-WORDS" in call.text for call in models.vendors.calls)
     assert "+x = 1" in result.json["diff"] and "+    if not values:" in result.json["diff"]
 
@@ -131,7 +131,7 @@ def test_apply_does_nothing_and_keeps_the_patch_when_the_tree_has_moved_on(start
 
     def meanwhile(call):
         repo.write({"stats.py": "rewritten = True\n"})
-        return done(act("write", "a_test.py", text=TEST), MEND)(call)
+        return done(act("write", "a_test.py", text=TEST), MEND)
 
     models.fixer = [READ, meanwhile]
     result = fix("--apply")
@@ -201,8 +201,8 @@ def test_a_saved_report_gives_the_fixer_its_findings_and_no_more(start, fix, mod
     models.fixer = [READ, step(act("read", "r.json"), act("search", find="hush"), act("list")), done(MEND)]
     result = fix("--report", "r.json")
     assert (result.code, result.json["warnings"], len(models.calls("review"))) == (0, [], 2)
-    first, second, _ = models.calls("fixer")
-    assert "stats.py" in first.user and "len(values)" not in first.text and BUG["description"] in second.user
+    first, second, *_ = models.calls("fixer")
+    assert "stats.py" in first.user and "len(values)" not in first.text and BUG["description"] in second.text
     assert not any("HUSH" in call.text for call in models.calls("fixer"))
 
 

@@ -56,18 +56,18 @@ def test_no_stage_hears_what_another_said(pipeline, models, repo, folder):
     for _ in range(2):  # the second time, with the first run's deliverables committed on the branch
         models.vendors.calls.clear()
         code = act("write", "stats.py", text=BUGGY)
-        models.writer = [step(*snoop, notes="WRITER-SAYS"), done(code, summary="WRITER-SAYS it is fine")]
-        models.fixer = [step(*snoop, *READ["actions"], notes="FIXER-SAYS"), done(MEND, why="FIXER-SAYS")]
+        models.writer = [step(*snoop), done(code, summary="WRITER-SAYS it is fine")]
+        models.fixer = [step(*snoop, *READ), done(MEND, why="FIXER-SAYS")]
         assert pipeline("--fresh").code == 0
         heard = [
             (role(call), [name for name in ("WRITER", "PANEL", "OWL", "FIXER") if f"{name}-SAYS" in call.text])
             for call in models.vendors.calls
         ]
         assert heard == [
-            *(("writer", []), ("writer", ["WRITER"]), ("review", []), ("ruling", [])),
-            *(("fixer", []), ("fixer", ["FIXER"]), ("review", [])),
+            *(("writer", []), ("writer", []), ("writer", []), ("review", []), ("ruling", [])),
+            *(("fixer", []), ("fixer", []), ("fixer", []), ("review", [])),
         ]
-        assert [SPEC in call.text for call in models.calls("writer", "review")] == [False, True, True, True]
+        assert [SPEC in call.text for call in models.calls("writer", "review")] == [False, True, True, True, True]
         assert BUG["description"] not in models.calls("review")[-1].text
         assert "WRITER-SAYS" in (folder / "T-1-writer-implementation-summary.md").read_text()
         repo.commit()

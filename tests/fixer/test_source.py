@@ -3,7 +3,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reviewer.fixer.guard import Refusal
-from reviewer.fixer.source import Source
+from reviewer.fixer.source import EditableText
 from reviewer.redaction.redactor import Redactor
 
 ONE, TWO = "ghp_" + "a1B2c3D4e5" * 4, "ghp_" + "z9Y8x7W6v5" * 4
@@ -12,7 +12,7 @@ KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7x9Qz3kLm8Yp2"
 
 
 def source(text):
-    return Source(text.encode() if isinstance(text, str) else text, Redactor().text)
+    return EditableText(text.encode() if isinstance(text, str) else text, Redactor().text)
 
 
 def test_a_masked_line_that_stays_keeps_its_secret():

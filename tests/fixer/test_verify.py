@@ -34,7 +34,7 @@ def test_our_keys_are_withheld_and_other_secrets_are_masked(start, fix, models, 
     assert "the-apps-own-value" in given
     assert not any(secret in given for secret in (KEYS["openai"], "our-github-token", "signing-secret"))
     assert result.json["verification"]["output"] == "[REDACTED:secret]\n" * 3
-    assert "[REDACTED:secret]\n[REDACTED:secret]" in models.calls("fixer")[-1].user.partition("<output-")[2]
+    assert "[REDACTED:secret]\n[REDACTED:secret]" in models.calls("fixer")[-1].last.partition("<output-")[2]
 
 
 def test_what_the_command_leaves_counts_for_nothing(start, fix, models, repo, tmp_path):

@@ -53,7 +53,9 @@ def test_a_five_agent_panel_cannot_pass_without_its_security_reviewer():
 
 
 def test_grave_words_that_do_not_count_get_a_warning():
-    report = Scripted(by_name(claude=reply(injection(path="other.py", quote="")), gpt=reply(verdict="no"))).review()
+    report = Scripted(
+        by_name(claude=reply(injection(path="other.py", quote="legacy_login()")), gpt=reply(verdict="no"))
+    ).review()
     outside, bare = report.warnings
     assert (report.outcome, "(other.py)" in outside, "gpt" in bare) == ("pass", True, True)
 
