@@ -28,7 +28,6 @@ async def validate(findings: Sequence[Finding], plan: Plan, panel: Panel) -> dic
     if due:
         panel.progress.begin("Validating", len(due))
     evidence = _Evidence(plan)
-    panel.deadline.before_calls(lambda: evidence.prepare(due))
     tasks = []
     for finding in due:
         chunk, excerpts = (Chunk(()), ()) if panel.deadline.is_over() else evidence.around(finding)
@@ -43,23 +42,13 @@ class _Evidence:
         self._files = {file.path: file for file in plan.redacted}
         self._pieces: dict[str, list[Piece]] = {}
 
-    def prepare(self, findings: Sequence[Finding]) -> None:
-        """One search of the repository, where each finding would need its own."""
-        places = ((f.path, f.line, self._diff(f)[1]) for f in findings if f.path is not None)
-        self._plan.surroundings.prepare_places(places)
-
     def around(self, finding: Finding) -> tuple[Chunk, Sequence[Excerpt]]:
-        chunk, room = self._diff(finding)
-        return chunk, () if finding.path is None else self._plan.surroundings.of_place(finding.path, finding.line, room)
-
-    def _diff(self, finding: Finding) -> tuple[Chunk, int]:
-        """Also gives the room that it leaves for other code."""
         room = self._plan.prompter.ruling_bytes
-        if finding.path in self._files:
-            chunk = self._near(self._files[finding.path], finding, room // 2)
-        else:
-            chunk = self._origin(finding, room if finding.path is None else room // 2)
-        return chunk, max(room - chunk.size, 0)
+        if finding.path is None:
+            return self._origin(finding, room), ()
+        file = self._files.get(finding.path)
+        chunk = self._near(file, finding, room // 2) if file else self._origin(finding, room // 2)
+        return chunk, self._plan.surroundings.of_place(finding.path, finding.line, max(room - chunk.size, 0))
 
     def _near(self, file: FileChange, finding: Finding, room: int) -> Chunk:
         if file.path not in self._pieces:
