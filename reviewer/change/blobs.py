@@ -1,5 +1,6 @@
 """Reading many git objects through one process."""
 
+import os
 import subprocess
 import threading
 import weakref
@@ -9,8 +10,6 @@ from typing import IO
 from reviewer.change.git import Git, GitError
 from reviewer.change.limits import MAX_FILE_BYTES
 
-_UNREADABLE = "git could not read a file. Check the repository with `git fsck`."
-
 
 class Blobs:
     """Safe to share between threads. The process starts at the first read and ends with this object."""
@@ -18,32 +17,22 @@ class Blobs:
     def __init__(self, git: Git) -> None:
         self._git = git
         self._lock = threading.Lock()
-        self._running: list[subprocess.Popen[bytes]] = []  # none or one; a list so that the finalizer can share it
-        weakref.finalize(self, _stop, self._running)
+        self._process: subprocess.Popen[bytes] | None = None
 
     def read(self, object_id: bytes) -> bytes | None:
         """None for an object that is missing or too large."""
         with self._lock:
+            if self._process is None or self._process.poll() is not None:  # Ctrl-C ends it, and we go on to report
+                self._process = self._git.start("cat-file", "--batch", stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+                weakref.finalize(self, _stop, self._process)
+            assert self._process.stdin and self._process.stdout
             try:
-                return self._exchange(object_id)
-            except BaseException as error:
-                _stop(self._running)  # half an answer may be left in the pipe
-                if isinstance(error, OSError):
-                    raise GitError(_UNREADABLE) from None
+                with suppress(BrokenPipeError):  # then there is no answer either
+                    os.write(self._process.stdin.fileno(), object_id + b"\n")
+                return read_blob(self._process.stdout)
+            except BaseException:
+                _stop(self._process)  # half an answer may be left in the pipe
                 raise
-
-    def _exchange(self, object_id: bytes) -> bytes | None:
-        if self._running and self._running[0].poll() is not None:  # Ctrl-C reaches it too, and we go on to report
-            _stop(self._running)
-        if not self._running:
-            self._running.append(
-                self._git.start("cat-file", "--batch", stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
-            )
-        process = self._running[0]
-        assert process.stdin and process.stdout
-        process.stdin.write(object_id + b"\n")
-        process.stdin.flush()
-        return read_blob(process.stdout)
 
 
 def read_blob(stream: IO[bytes]) -> bytes | None:
@@ -56,11 +45,10 @@ def read_blob(stream: IO[bytes]) -> bytes | None:
         stream.read(MAX_FILE_BYTES + 1)
     data = stream.read(size % (MAX_FILE_BYTES + 1))
     if stream.read(1) != b"\n":
-        raise GitError(_UNREADABLE)
+        raise GitError("git could not read a file. Check the repository with `git fsck`.")
     return data if size <= MAX_FILE_BYTES else None
 
 
-def _stop(running: list[subprocess.Popen[bytes]]) -> None:
-    while running:
-        with suppress(BrokenPipeError), running.pop() as process:
-            process.kill()
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    with process:
+        process.kill()

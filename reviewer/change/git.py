@@ -34,6 +34,11 @@ _CREDENTIALS = re.compile(
     r"(?<=://)[^/\s]+(?=@)|(?<=authorization: ).+|\b(?:gh[a-z]|github_pat)_[\w.-]{16,}", re.IGNORECASE
 )
 _MAY_HOLD_SECRET = re.compile(r"GIT_CONFIG_VALUE|GIT_CONFIG_PARAMETERS|TOKEN|SECRET|PASSWORD|AUTH(?!OR_)|KEY$")
+_REFUSED = re.compile(r"error: 403|not found|could not read Username")
+_DOWN = re.compile(
+    r"(error:|HTTP) (5\d\d|429)|Could not resolve|(Failed to|Couldn't) connect|timed out|too slow|Connection reset"
+    r"|Empty reply|early EOF|RPC failed|unexpected disconnect"
+)
 
 
 class GitError(InputError):
@@ -46,6 +51,14 @@ class GitError(InputError):
 
 class NotARepositoryError(GitError):
     """The directory is in no repository."""
+
+
+class RemoteRefusedError(GitError):
+    """The server wants other credentials, or hides the repository from these."""
+
+
+class RemoteUnreachableError(GitError):
+    """The server is down or overloaded, or the connection broke."""
 
 
 class Git:
@@ -137,7 +150,10 @@ class Git:
                 for word in re.findall(r"\S{12,}", value):
                     said = said.replace(word, "***")
         said = " ".join(said.split())[-1000:]
-        return GitError(f"git {_verb(args)} failed: {said or f'exit code {status}'}", status)
+        kind = (
+            RemoteRefusedError if _REFUSED.search(said) else RemoteUnreachableError if _DOWN.search(said) else GitError
+        )
+        return kind(f"git {_verb(args)} failed: {said or f'exit code {status}'}", status)
 
 
 def _verb(args: Sequence[str]) -> str:

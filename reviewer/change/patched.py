@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Hunk, Match, Tree
-from reviewer.change.search import Words, scan
+from reviewer.change.search import scan
 from reviewer.change.series import as_one, histories
 from reviewer.change.trees import DirectoryTree
 
@@ -43,8 +43,9 @@ class PatchedTree(Tree):
         return None if path in self._directory.private else self._directory.read(path)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
-        endings = tuple(suffixes)
-        return list(scan(self.read_many([path for path in self.paths() if path.endswith(endings)]), Words(words)))
+        outdated = self._directory.private.union(self._touched)
+        others = (match for match in self._directory.search(words, suffixes) if match.path not in outdated)
+        return sorted([*scan(self, self._touched, words, suffixes), *others])
 
     def _post_image(self, path: str) -> str | None:
         history = self._histories()[path]

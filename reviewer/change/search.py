@@ -7,36 +7,26 @@ from itertools import groupby
 
 from reviewer.change.encoding import decode, decode_path
 from reviewer.change.git import Git, GitError
-from reviewer.change.model import Match
+from reviewer.change.model import Match, Tree
 
 MAX_LINE_LENGTH = 2000  # longer lines are data or minified code
 _MAX_WORD_LENGTH = 200
 _PATTERN_BYTES = 24_000  # PCRE refuses a pattern that compiles to more than 64 KB
 _READ_BYTES = 1_000_000
 _RECORD = re.compile(rb"([^\0]+)\0(\d+)\0(.*)\n")
-_WORD = re.compile(r"\w+", re.ASCII)
 
 
-class Words:
-    def __init__(self, words: Collection[str]) -> None:
-        self.all = sorted({word for word in words if 0 < len(word) <= _MAX_WORD_LENGTH and word.isprintable()})
-        self._plain = {word for word in self.all if _WORD.fullmatch(word)}
-        others = [word for word in self.all if word not in self._plain]
-        self._others = re.compile(_pattern(others), re.ASCII) if others else None
-
-    def are_in(self, text: str) -> bool:
-        return not self._plain.isdisjoint(_WORD.findall(text)) or bool(self._others and self._others.search(text))
-
-
-def scan(files: Iterable[tuple[str, str | None]], words: Words) -> Iterator[Match]:
-    for path, text in files:
-        if text and words.are_in(text):
-            for number, line in enumerate(text.split("\n"), 1):
-                if len(line) <= MAX_LINE_LENGTH and words.are_in(line):
-                    yield Match(path, number, line)
+def scan(tree: Tree, paths: Iterable[str], words: Collection[str], suffixes: Collection[str]) -> list[Match]:
+    endings, patterns = tuple(suffixes), [re.compile(_pattern(batch), re.ASCII) for batch in _batches(words)]
+    return [
+        Match(path, number, line)
+        for path, text in tree.read_many([path for path in paths if path.endswith(endings)])
+        for number, line in enumerate(text.split("\n"), 1)
+        if len(line) <= MAX_LINE_LENGTH and any(pattern.search(line) for pattern in patterns)
+    ]
 
 
-def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) -> list[Match]:
+def grep(git: Git, commit: str | None, words: Collection[str], suffixes: Collection[str]) -> list[Match]:
     """The matches in a commit, or else in the files on disk that git does not ignore, by path and line."""
     if not suffixes:
         return []
@@ -52,11 +42,11 @@ def grep(git: Git, commit: str | None, words: Words, suffixes: Collection[str]) 
         ]
 
     matches: list[Match] = []
-    for batch in _batches(words.all):
+    for batch in _batches(words):
         try:
             matches += found("-P", _pattern(batch))
         except GitError:  # this git was built without PCRE; fixed strings find the same, but slowly
-            matches += (match for match in found("-F", "\n".join(batch)) if words.are_in(match.text))
+            matches += found("-wF", "\n".join(batch))
     # Git's order is nearly ours, and sorting that is quick. A set would lose it.
     return sorted(dict.fromkeys(matches))
 
@@ -75,7 +65,8 @@ def _run_grep(git: Git, args: list[str], patterns: str) -> Iterator[tuple[bytes,
             raise
 
 
-def _batches(words: list[str]) -> Iterator[list[str]]:
+def _batches(wanted: Collection[str]) -> Iterator[list[str]]:
+    words = sorted({word for word in wanted if 0 < len(word) <= _MAX_WORD_LENGTH and word.isprintable()})
     start = size = 0
     for end, word in enumerate(words, 1):
         size += len(word.encode()) + 2

@@ -3,7 +3,8 @@
 import os
 import stat
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
 from reviewer.change.blobs import Blobs, read_blob
@@ -12,7 +13,7 @@ from reviewer.change.git import Git, GitError
 from reviewer.change.limits import MAX_FILE_BYTES
 from reviewer.change.model import Match, Tree
 from reviewer.change.scratch import scratch_repository
-from reviewer.change.search import Words, grep, scan
+from reviewer.change.search import grep, scan
 from reviewer.change.worktree import opaque_attributes
 
 MAX_LOOSE_ENTRIES = 5000
@@ -69,7 +70,7 @@ class GitTree(Tree):
         return scratch_repository(self.git)
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
-        return grep(self.git, self.commit, Words(words), suffixes)
+        return grep(self.git, self.commit, words, suffixes)
 
 
 class DirectoryTree(Tree):
@@ -92,10 +93,11 @@ class DirectoryTree(Tree):
     def private(self) -> frozenset[str]:
         """What is here but not, or not in this form, for others to see: ignored, untracked and decrypted files."""
         if self._known_to_git is None:
-            scratch = scratch_repository()
-            git = Git(self._root, scratch.environ | {"GIT_WORK_TREE": str(self._root)})
-            listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-            return frozenset(git.names(*listing) if self._paths else ())
+            with suppress(GitError):  # a patch can be reviewed without git
+                scratch = scratch_repository()
+                git = Git(self._root, scratch.environ | {"GIT_WORK_TREE": str(self._root)})
+                return frozenset(git.names("ls-files", "-zoi", "--exclude-standard") if self._paths else ())
+            return frozenset()
         hidden = [f":(exclude,{attribute})" for attribute in opaque_attributes(self.git)]
         return self._known_to_git.difference(self.git.names("ls-files", "-z", "--", ".", *hidden))
 
@@ -122,11 +124,9 @@ class DirectoryTree(Tree):
 
     def search(self, words: Collection[str], suffixes: Collection[str]) -> Sequence[Match]:
         if self._known_to_git is None:
-            endings = tuple(suffixes)
-            return list(scan(((path, self.read(path)) for path in self._paths if path.endswith(endings)), Words(words)))
-        matches = grep(self.git, None, Words(words), suffixes)
-        readable = {path for path in {match.path for match in matches} if self._locate(path)}
-        return [match for match in matches if match.path in readable]
+            return scan(self, self._paths, words, suffixes)
+        readable = cache(self._locate)
+        return [match for match in grep(self.git, None, words, suffixes) if readable(match.path)]
 
     def _locate(self, path: str) -> Path | None:
         place, mode = self._entry(path)

@@ -1,20 +1,14 @@
 """Commits from GitHub in a temporary bare repository: no checkout, no history, no file of the pull request on disk."""
 
 import base64
-import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from reviewer.change.git import Git, GitError
+from reviewer.change.git import Git, GitError, RemoteRefusedError, RemoteUnreachableError
 from reviewer.errors import InputError
 from reviewer.github.client import Client, GitHubError
-
-_OUTAGE = re.compile(
-    r"(error:|HTTP) (5\d\d|429)|Could not resolve|(Failed to|Couldn't) connect|timed out|too slow|Connection reset"
-    r"|Empty reply|early EOF|RPC failed|unexpected disconnect"
-)
 
 
 class Remote:
@@ -55,16 +49,13 @@ class Remote:
 
     def _ask(self, *args: str) -> str:
         try:
+            with suppress(GitError):  # a dropped connection is common enough to try twice
+                return self.git.text(*args)
             return self.git.text(*args)
-        except GitError as error:
-            if any(sign in str(error) for sign in ("error: 403", "not found", "could not read Username")):
-                raise GitError(f"The token needs `contents: read` to fetch the code. {error}") from None
-        try:
-            return self.git.text(*args)  # a dropped connection is common enough to try twice
-        except GitError as error:
-            if _OUTAGE.search(str(error)):
-                raise GitHubError(f"GitHub did not serve the code. Try again. {error}") from None
-            raise
+        except RemoteRefusedError as error:
+            raise GitError(f"The token needs `contents: read` to fetch the code. {error}") from None
+        except RemoteUnreachableError as error:
+            raise GitHubError(f"GitHub did not serve the code. Try again. {error}") from None
 
 
 @contextmanager

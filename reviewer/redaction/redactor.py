@@ -1,7 +1,7 @@
 """Secrets become markers before any text leaves the process. Models can still flag the marker."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 from reviewer.change.model import FileChange
@@ -43,12 +43,8 @@ class Redactor:
 
     def _secrets(self, text: str, path: str = "", old_path: str | None = None) -> list[Secret]:
         under_old_name = find_secrets(text, old_path) if old_path else []
-        return merge_overlaps([*find_secrets(text, path), *under_old_name, *self._known_secrets(text)])
-
-    def _known_secrets(self, text: str) -> Iterator[Secret]:
-        for pattern in self._known:
-            for match in pattern.finditer(text):
-                yield Secret(*match.span(), "secret")
+        known = (Secret(*match.span(), "secret") for pattern in self._known for match in pattern.finditer(text))
+        return merge_overlaps([*find_secrets(text, path), *under_old_name, *known])
 
 
 def _heading(heading: str) -> str:
