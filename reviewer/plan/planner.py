@@ -88,7 +88,9 @@ def make_plan(
         warnings=tuple(warnings),
         has_spec=spec is not None,
         prompter=prompter,
-        surroundings=Surroundings(snapshot.head, may_send, redactor.text),
+        surroundings=Surroundings(
+            snapshot.head, may_send, redactor.text, [file.path for file in snapshot.change.files]
+        ),
         snapshot=snapshot,
         may_send=may_send,
         mask=redactor.text,
