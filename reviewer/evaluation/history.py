@@ -10,7 +10,7 @@ import yaml
 from reviewer.chairman.placement import DISTINCTIVE, squeeze
 from reviewer.change import refs
 from reviewer.change.compare import compare
-from reviewer.change.encoding import decode_narrow
+from reviewer.change.encoding import decode
 from reviewer.change.git import Git, GitError
 from reviewer.change.model import FileChange
 from reviewer.change.scratch import scratch_repository
@@ -103,7 +103,7 @@ def _commits(git: Git) -> Iterator[_Commit]:
     options = ("--no-merges", "--topo-order", f"--max-count={MAX_COMMITS}", "--encoding=UTF-8")
     listing = git.run("rev-list", *options, "--format=%P%n%B%x00", head, "--")
     for entry in listing.split(b"\0")[:-1]:
-        header, parent, message = decode_narrow(entry).lstrip().split("\n", 2)
+        header, parent, message = decode(entry).lstrip().split("\n", 2)
         if parent:  # the first commit has none, nor has the oldest of a shallow clone
             yield _Commit(header.removeprefix("commit "), parent, message.strip())
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from reviewer.agent.answers import extract_json
 from reviewer.agent.progress import Progress
 from reviewer.chairman.findings import Claim
 from reviewer.chairman.similarity import NEAR_LINES, TERSE, lines_between
@@ -11,7 +12,6 @@ from reviewer.chairman.words import likeness, terms
 from reviewer.evaluation.cases import Bug, Place
 from reviewer.evaluation.trials import Trial
 from reviewer.panel.panel import Panel
-from reviewer.panel.reading import extract_json
 from reviewer.plan.fence import fence
 from reviewer.plan.model import Prompt
 from reviewer.plan.schemas import TEXT, record
