@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 # Git takes each of these literally, so the pattern would match nothing and its files would be sent.
 _MISTAKES = (
@@ -33,10 +37,16 @@ def check_pattern(pattern: str) -> str:
     return pattern
 
 
+Patterns = tuple[Annotated[str, AfterValidator(check_pattern)], ...]
+
+
 def decider(patterns: Sequence[str]) -> Callable[[str], bool | None]:
     """True for a path that a pattern selects, False for one that a `!pattern` takes back, else None."""
-    if not patterns:
-        return lambda path: None
+    return _compiled(tuple(patterns)) if patterns else lambda path: None
+
+
+@lru_cache(maxsize=1024)
+def _compiled(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
     from pathspec import GitIgnoreSpec
 
     spec = GitIgnoreSpec.from_lines(patterns, backend="simple")

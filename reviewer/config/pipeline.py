@@ -1,14 +1,11 @@
 """Settings of the writer and the fixer."""
 
 from pathlib import PurePosixPath
-from typing import Annotated
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import Field, field_validator
 
-from reviewer.config.patterns import check_pattern
+from reviewer.config.patterns import Patterns
 from reviewer.config.section import ConfigSection
-
-Patterns = tuple[Annotated[str, AfterValidator(check_pattern)], ...]
 
 
 class Pipeline(ConfigSection):

@@ -81,6 +81,7 @@ def _advise_on_key(key: Key) -> str:
     near = _nearest(word, siblings, 0.8)
     if not near and (elsewhere := _nearest(word, {name.rpartition(".")[2] for name in everywhere}, 0.8)):
         homes = [name for name in everywhere if name.rpartition(".")[2] == elsewhere]
+        homes = [name for name in homes if name.count(".") == min(home.count(".") for home in homes)]
         return f"did you mean {' or '.join(name if '.' in name else f'the top-level {name}' for name in homes)}?"
     near = near or _nearest(word, siblings, 0.6)
     return f"did you mean {near}?" if near else f"the keys here are: {', '.join(siblings)}"

@@ -1,19 +1,18 @@
 """The whole config."""
 
-from typing import Annotated, Literal, Self
+from typing import Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from reviewer.config.gate import Gate as Gate
 from reviewer.config.github import GitHub
-from reviewer.config.patterns import check_pattern
+from reviewer.config.patterns import Patterns
 from reviewer.config.pipeline import Pipeline
 from reviewer.config.reviewers import Reviewer
-from reviewer.config.section import ConfigSection, SettingError
+from reviewer.config.section import ConfigSection, Key, SettingError
 from reviewer.terms import LENSES
 
 CONFIG_PATH = ".github/reviewer/config.yaml"
-
-Pattern = Annotated[str, AfterValidator(check_pattern)]
 
 
 class ValidatorSettings(ConfigSection):
@@ -21,17 +20,11 @@ class ValidatorSettings(ConfigSection):
     """Have a fresh call check each P0 to P2 finding."""
 
 
-class Gate(ConfigSection):
-    mode: Literal["findings", "score"] = "findings"
-    """`findings` lets only P0 and P1 findings decide; `score` blocks on the Consensus Score of all findings."""
-    score: float = Field(default=7.0, gt=0, le=10)
-    """The score that blocks."""
-    priority: Literal["P0", "P1"] = "P1"
-    """With `P1`, a P1 that two reviewers reported or the validator confirmed blocks. With `P0` it does not."""
-    quorum: int = Field(default=1, ge=1)
-    """How many reviewers must apply each lens to each chunk."""
-    on_incomplete: Literal["fail", "warn"] = "fail"
-    """`warn` lets a change merge unreviewed through a vendor's outage."""
+class LookupsSettings(ConfigSection):
+    max_rounds: int = Field(default=5, ge=0)
+    """How often a model may look things up in one conversation before it must answer."""
+    max_bytes: int = Field(default=100_000, ge=1)
+    """The most that lookups may return in one conversation."""
 
 
 class Chunking(ConfigSection):
@@ -51,7 +44,7 @@ class BudgetSettings(ConfigSection):
 class Note(ConfigSection):
     text: str = Field(min_length=1)
     """What to tell the models."""
-    paths: tuple[Pattern, ...] = ()
+    paths: Patterns = ()
     """Where it applies, as gitignore patterns. By default everywhere."""
 
 
@@ -61,8 +54,9 @@ class Config(ConfigSection):
     validator: ValidatorSettings = ValidatorSettings()
     gate: Gate = Gate()
     chunk: Chunking = Chunking()
+    lookups: LookupsSettings = LookupsSettings()
     budget: BudgetSettings = BudgetSettings()
-    exclude: tuple[Pattern, ...] = ()
+    exclude: Patterns = ()
     """Gitignore patterns for files that no model sees. `!pattern` brings back a file that is skipped by default."""
     instructions: tuple[Note, ...] = ()
     """Extra instructions for the reviewers."""
@@ -88,9 +82,12 @@ class Config(ConfigSection):
 
     @model_validator(mode="after")
     def _quorum_can_be_met(self) -> Self:
+        quorums: dict[Key, int | None] = {("gate",): self.gate.quorum}
+        quorums |= {("gate", "paths", index): entry.quorum for index, entry in enumerate(self.gate.paths)}
         for lens in LENSES:
             count = sum(lens in reviewer.lenses for reviewer in self.reviewers)
-            if 0 < count < self.gate.quorum:
-                message = f"can never be met, since only {count} of the reviewers can apply the {lens} lens"
-                raise SettingError(f"{message}; lower it or add a reviewer", "gate", "quorum")
+            for key, quorum in quorums.items():
+                if quorum and 0 < count < quorum:
+                    message = f"can never be met, since only {count} of the reviewers can apply the {lens} lens"
+                    raise SettingError(f"{message}; lower it or add a reviewer", *key, "quorum")
         return self
