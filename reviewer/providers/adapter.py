@@ -11,9 +11,8 @@ from typing import Any, ClassVar
 import httpx2
 
 from reviewer.config import models
-from reviewer.plan.model import Prompt
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import CallError, Fault, Request, Tokens, ToolCall, Turn, UserMessage
+from reviewer.providers.protocol import CallError, Fault, Request, Tokens, ToolCall, Turn
 from reviewer.providers.rejections import Rejection
 from reviewer.providers.transport import Event, http_client, parse_event
 
@@ -61,10 +60,7 @@ class Adapter(ABC):
     @abstractmethod
     async def look_up_model(self) -> None: ...
 
-    async def complete(self, request: Request | Any) -> Turn:
-        if isinstance(request, Prompt):
-            messages, name = (UserMessage(request.body),), request.schema_name
-            request = Request(system=request.stable, messages=messages, schema_name=name, schema=request.schema)
+    async def complete(self, request: Request) -> Turn:
         while True:
             draft, refused = Draft(), self._refused
             try:

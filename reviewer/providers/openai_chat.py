@@ -43,7 +43,7 @@ class OpenAIChat(OpenAIAdapter):
     async def complete(self, request: Request) -> Turn:
         turn = await super().complete(request)
         self._has_called |= bool(turn.calls)
-        if getattr(request, "needs_tools", False) and len(request.messages) == 1 and not self._has_called:
+        if request.needs_tools and len(request.messages) == 1 and not self._has_called:
             raise CallError("no_tools", "the model called no tool: the server may ignore them", tokens=turn.tokens)
         return turn
 

@@ -82,9 +82,6 @@ class Turn:
     native: tuple[Mapping[str, Any], ...] = ()  # the vendor's own items, which go back to it untouched
 
 
-Completion = Turn
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
     """A later request of a conversation only appends messages, so that the vendors' prompt caches hold."""
@@ -113,7 +110,7 @@ class CallError(Exception):
 class Provider(Protocol):
     """One reviewer's model. Retries and deadlines are the caller's, who cancels a call that takes too long."""
 
-    async def complete(self, request: Request | Any) -> Turn:
+    async def complete(self, request: Request) -> Turn:
         """One attempt. Returns only when the vendor said that the reply ended normally; else raises CallError."""
 
     async def check(self) -> None:
