@@ -30,7 +30,7 @@ from reviewer.report.json_report import dump_json
 from reviewer.wording import count
 
 
-class _Named(NamedTuple):
+class _NamedConfig(NamedTuple):
     name: str
     config: Config
 
@@ -41,14 +41,14 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     console.check_writable(args.output)
     cases = _read_cases(args.cases)
     contenders, judge = _read_configs(args, environ)
-    evaluation = _Session(args, environ).evaluate(cases, contenders, judge)
+    evaluation = _Evaluator(args, environ).evaluate(cases, contenders, judge)
     console.emit((dump_json if args.format == "json" else render_evaluation)(evaluation), args.output)
     if not evaluation.complete:
         console.say("Incomplete: some cases are left out of the figures; the result says which, and why.")
     return Exit.OK if evaluation.complete else Exit.INCOMPLETE
 
 
-class _Session:
+class _Evaluator:
     """Runs one panel after another, so that none slows the other, and each has its full minutes."""
 
     def __init__(self, args: argparse.Namespace, environ: Mapping[str, str]) -> None:
@@ -56,10 +56,12 @@ class _Session:
         self._environ = environ
         self._panels: list[Panel] = []
 
-    def evaluate(self, cases: Mapping[str, Case], contenders: Sequence[_Named], judge: _Named | None) -> Evaluation:
+    def evaluate(
+        self, cases: Mapping[str, Case], contenders: Sequence[_NamedConfig], judge: _NamedConfig | None
+    ) -> Evaluation:
         runs = []
         for name, config in contenders:
-            panel = self._seat(f"Trying {name} on {count(len(cases), 'case')}", config)
+            panel = self._panel(f"Trying {name} on {count(len(cases), 'case')}", config)
             with console.progress() as progress:
                 runs.append((panel.run(try_cases(cases, config, panel, progress)), panel.usage()))
         judgments, method = self._judge([trial for trials, _ in runs for trial in trials], judge)
@@ -77,15 +79,15 @@ class _Session:
             comparison=compare(*results) if len(results) > 1 else None,
         )
 
-    def _judge(self, trials: Sequence[Trial], judge: _Named | None) -> tuple[list[Judgment], Judge]:
+    def _judge(self, trials: Sequence[Trial], judge: _NamedConfig | None) -> tuple[list[Judgment], Judge]:
         if judge is None:
             return list(map(judge_by_text, trials)), Judge(method="place_and_text")
-        panel = self._seat("Judging the findings", judge.config)
+        panel = self._panel("Judging the findings", judge.config)
         with console.progress() as progress:
             judgments = panel.run(judge_by_model(trials, panel, progress))
         return judgments, Judge(method="model", model=panel.reviewers[0].model, usage=panel.usage())
 
-    def _seat(self, task: str, config: Config) -> Panel:
+    def _panel(self, task: str, config: Config) -> Panel:
         panel = build_panel(self._args, config, self._environ)
         if any(earlier.interrupted for earlier in self._panels):
             panel.interrupt()
@@ -104,10 +106,12 @@ def _read_cases(paths: Sequence[Path]) -> dict[str, Case]:
     return cases
 
 
-def _read_configs(args: argparse.Namespace, environ: Mapping[str, str]) -> tuple[list[_Named], _Named | None]:
+def _read_configs(
+    args: argparse.Namespace, environ: Mapping[str, str]
+) -> tuple[list[_NamedConfig], _NamedConfig | None]:
     files = {flag: path for flag, path in (("--compare", args.compare), ("--judge", args.judge)) if path}
     named = [_own_config(args)]
-    named += (_Named(str(path), parse_config(read_text(path, flag), str(path))) for flag, path in files.items())
+    named += (_NamedConfig(str(path), parse_config(read_text(path, flag), str(path))) for flag, path in files.items())
     if args.judge and len(named[-1].config.reviewers) != 1:
         raise InputError(f"{args.judge} must name exactly one model, as in `reviewers: [{{provider: openai}}]`.")
     for name, config in named:
@@ -118,18 +122,18 @@ def _read_configs(args: argparse.Namespace, environ: Mapping[str, str]) -> tuple
             if lacks_key(reviewer, environ):  # the others would be paid, and every case left out
                 raise InputError(f"{reviewer.name} in {name} has no key. Set {key_variable(reviewer)}, or remove it.")
     each = args.max_cost_usd and args.max_cost_usd / len(named)
-    named = [_Named(name, config.with_max_cost(each)) for name, config in named]
+    named = [_NamedConfig(name, config.with_max_cost(each)) for name, config in named]
     return (named[:-1], named[-1]) if args.judge else (named, None)
 
 
-def _own_config(args: argparse.Namespace) -> _Named:
+def _own_config(args: argparse.Namespace) -> _NamedConfig:
     """That of the working directory, and never one that a case brings along."""
     try:
         tree = DirectoryTree(Git.discover(Path.cwd()).directory)
     except GitError:
         tree = DirectoryTree(Path.cwd())
     config, path = read_config(args, tree)
-    return _Named(str(args.config or (path if tree.exists(path) else "the defaults")), config)
+    return _NamedConfig(str(args.config or (path if tree.exists(path) else "the defaults")), config)
 
 
 def _write_cases(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
@@ -137,6 +141,7 @@ def _write_cases(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         raise InputError("--from-history only writes cases into one folder. Evaluate them with a second command.")
     folder, git, config = args.cases[0], Git.discover(Path.cwd()), _own_config(args).config
     selector = Selector(config.exclude, DirectoryTree(git.directory))
+    console.say(f"Tracing the fixes among the last {history.MAX_COMMITS:,} commits to the commits that they mend.")
     mined = list(history.mine(git, args.from_history, selector, Redactor(secret_values(candidates(config), environ))))
     if not mined:
         raise InputError(
@@ -148,8 +153,8 @@ def _write_cases(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     kept = f" ({len(mined) - new} were there already, and are unchanged)" if new < len(mined) else ""
     console.emit(f"{folder} has {count(buggy, 'buggy case')} and {count(len(mined) - buggy, 'clean one')}{kept}.", None)
     if buggy:
-        console.say("Delete those that are no bug, and have each description say what goes wrong.")
+        console.say("Read each beside its fix. Delete those that are no bug, and have the rest say what goes wrong.")
     else:
-        console.say('No small commit has "fix", "bug" or "regression" in its subject, so recall cannot be measured.')
+        console.say("No fix could be traced to a small commit that brought its bug in, so recall cannot be measured.")
     console.say(f"To measure a panel on them: reviewer eval {folder}")
     return Exit.OK

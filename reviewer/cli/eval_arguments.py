@@ -25,8 +25,8 @@ def add_eval(commands: "Commands") -> None:
         nargs="?",
         const=CASES_FROM_HISTORY,
         metavar="N",
-        help="review nothing, but write up to N (%(const)s) buggy and N clean cases from this repository's commits "
-        "into the folder CASES",
+        help="review nothing, but write into the folder CASES up to N (%(const)s) of this repository's commits "
+        "that brought a bug in, and N that seem clean",
     )
     add_config(parser)
     parser.add_argument("--compare", type=Path, metavar="FILE", help="a second config, to try on the same cases")

@@ -1,39 +1,38 @@
-"""Cases from a repository's own commits: a bug fix in reverse has a known bug, and an ordinary commit may be clean."""
+"""Cases from a repository's own commits: one that a fix had to mend has a known bug, and the rest may be clean."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from reviewer.chairman.placement import DISTINCTIVE, squeeze
 from reviewer.change import refs
-from reviewer.change.compare import compare
-from reviewer.change.encoding import decode
-from reviewer.change.git import Git, GitError
+from reviewer.change.git import Git
 from reviewer.change.model import FileChange
-from reviewer.change.scratch import scratch_repository
 from reviewer.errors import InputError
+from reviewer.evaluation.blame import Commit, History, Origin
 from reviewer.evaluation.cases import FORMAT_VERSION, Place
-from reviewer.plan.focus import PROSE_SUFFIXES, is_configuration, is_test
+from reviewer.evaluation.messages import evidence, may_be_a_fix, without_trailers
+from reviewer.plan.focus import is_configuration
 from reviewer.plan.selection import Selector
 from reviewer.redaction.redactor import Redactor
 
 MAX_COMMITS = 2000
-# A larger fix is seldom one bug.
-MAX_FILES = 5
-MAX_CHANGED_LINES = 150
 
-_FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|regression)\b|修复|修正|\bbehoben\b", re.IGNORECASE)
-_NO_BUG = re.compile(
-    r"\b(?:typos?|spelling|comments?|lint\w*|formatting|mypy|flaky|revert|bump|wip)\b"
-    r"|(?:^|\bfix\w*[ (:]+)(?:tests?|docs?|docstrings?|documentation|readme|ci|style|chore|build|deps)\b"
-    r"|^(?:fixup|squash)!",
-    re.IGNORECASE,
-)
-_TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id|Cc):.*$", re.IGNORECASE | re.MULTILINE)
-_NEWS = re.compile(r"(?:^|/)(?:CHANGE(?:S|LOG)|NEWS|HISTORY)$|(?:^|/)(?:\.changeset|changelog\.d|newsfragments)/")
+
+class _Size(NamedTuple):
+    files: int
+    lines: int
+
+    def fits(self, files: Sequence[FileChange]) -> bool:
+        is_small = len(files) <= self.files and sum(file.added + file.removed for file in files) <= self.lines
+        return is_small and not all(is_configuration(file.path) for file in files)
+
+
+LARGEST_CASE = _Size(files=20, lines=1000)
+LARGEST_FIX_TO_BLAME = _Size(files=3, lines=50)  # a larger one also replaces lines that were not at fault
 
 
 class Mined(NamedTuple):
@@ -42,47 +41,28 @@ class Mined(NamedTuple):
     text: str
 
 
-class _Commit(NamedTuple):
-    id: str
-    parent: str
-    message: str
+@dataclass(frozen=True, slots=True)
+class _TracedBug:
+    culprit: Commit
+    fix: Commit
+    places: Sequence[Place]
+    is_named: bool
 
 
 def mine(git: Git, most: int, selector: Selector, redactor: Redactor) -> Iterator[Mined]:
-    """Up to `most` cases of each kind, from the newest commits."""
-    scratch = scratch_repository(git)
-    room = {True: most, False: most}
-    mended: set[tuple[str, str]] = set()  # the lines that newer fixes replaced
-    for commit in _commits(git):
-        subject = commit.message.partition("\n")[0]
-        is_fix = bool(_FIX.search(subject))
-        if not any(room.values()):
-            return
-        if not (room[is_fix] or room[False]) or (is_fix and _NO_BUG.search(subject)):
-            continue
-        # A fix is read backwards, so in both kinds the added lines are the suspect ones.
-        base, head = (commit.id, commit.parent) if is_fix else (commit.parent, commit.id)
-        files = _code(git, scratch, base, head, selector)
-        if is_fix:
-            mended |= _added_lines(files)
-        elif _FIX.search(commit.message) or mended & _added_lines(files):
-            continue
-        if room[is_fix] and _is_small_code_change(files):
-            room[is_fix] -= 1
-            bug = {
-                "at": [str(place) for file in files for place in _places(file)],
-                "description": redactor.text(_TRAILER.sub("", commit.message).strip()),
-            }
-            fields = {
-                "version": FORMAT_VERSION,
-                "origin": "a bug fix in reverse" if is_fix else "an ordinary commit, presumed clean",
-                "bugs": [bug] if is_fix else [],
-                "base": base,
-                "head": head,
-                "paths": [file.path for file in files],
-            }
-            name = f"{'bug' if is_fix else 'clean'}-{commit.id[:12]}.yaml"
-            yield Mined(name, is_fix, yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=120))
+    """Up to `most` cases of each kind. The surest bugs come first, and among equals the newest."""
+    history = History(git, selector)
+    listed = history.log("--no-merges", f"--max-count={MAX_COMMITS}", refs.resolve(git, "HEAD"))
+    commits = [commit for commit in listed if commit.parents]
+    fixes = sorted((c for c in commits if evidence(c.message)), key=lambda fix: -evidence(fix.message))
+    bugs: dict[Commit, list[_TracedBug]] = {}
+    for fix in fixes:
+        if len(bugs) == most:
+            break
+        if bug := _trace(history, fix):
+            bugs.setdefault(bug.culprit, []).append(bug)
+    for commit in (*bugs, *islice(_clean(history, commits), most)):
+        yield _case(commit, history.code(commit), bugs.get(commit, ()), redactor)
 
 
 def store(case: Mined, folder: Path) -> bool:
@@ -98,43 +78,76 @@ def store(case: Mined, folder: Path) -> bool:
     return True
 
 
-def _commits(git: Git) -> Iterator[_Commit]:
-    head = refs.resolve(git, "HEAD")
-    options = ("--no-merges", "--topo-order", f"--max-count={MAX_COMMITS}", "--encoding=UTF-8")
-    listing = git.run("rev-list", *options, "--format=%P%n%B%x00", head, "--")
-    for entry in listing.split(b"\0")[:-1]:
-        header, parent, message = decode(entry).lstrip().split("\n", 2)
-        if parent:  # the first commit has none, nor has the oldest of a shallow clone
-            yield _Commit(header.removeprefix("commit "), parent, message.strip())
+def _trace(history: History, fix: Commit) -> _TracedBug | None:
+    mended = history.code(fix)
+    if not LARGEST_CASE.fits(mended) or not any(any(history.edits(fix, file)) for file in mended):
+        return None
+    if named := history.named_by(fix):
+        places = _places_in(history, named, fix) if LARGEST_CASE.fits(history.code(named)) else None
+        return _TracedBug(named, fix, places, is_named=True) if places else None
+    if not LARGEST_FIX_TO_BLAME.fits(mended) or not (origins := list(history.origins(fix))):
+        return None
+    culprit = history.most_to_blame(origins)
+    places = _ranges(origins, culprit, history.code(culprit)) if LARGEST_CASE.fits(history.code(culprit)) else None
+    return _TracedBug(culprit, fix, places, is_named=False) if places else None
 
 
-def _code(git: Git, scratch: Git, base: str, head: str, selector: Selector) -> list[FileChange]:
-    """The change without its tests and its prose, which would give the bug away."""
-    try:
-        files = compare(git, scratch, base, head)
-    except GitError:
-        raise
-    except InputError:  # too large to read, and so for a case
-        return []
-    return [file for file in files if file.hunks and not _tells(file.path) and selector.skip_reason(file) is None]
+def _places_in(history: History, culprit: Commit, fix: Commit) -> list[Place]:
+    """Its lines that the fix replaced or added to, else its edits to the files that the fix touched, else all."""
+    files = history.code(culprit)
+    for beside in (False, True):
+        if places := _ranges(history.origins(fix, beside=beside, by_merge=len(culprit.parents) > 1), culprit, files):
+            return places
+    mended = {file.old_path or file.path for file in history.code(fix)}
+    return [place for file in [file for file in files if file.path in mended] or files for place in _hunks(file)]
 
 
-def _tells(path: str) -> bool:
-    return is_test(path) or path.endswith(PROSE_SUFFIXES) or bool(_NEWS.search(path))
+def _clean(history: History, commits: Sequence[Commit]) -> Iterator[Commit]:
+    """Any doubt counts here, also that of a fix which is too unsure to make a case."""
+    suspects: set[str] = set()
+    for commit in commits:
+        if not may_be_a_fix(commit.message):
+            if commit.id not in suspects and LARGEST_CASE.fits(history.code(commit)):
+                yield commit
+            continue
+        if (named := history.named_by(commit)) and named.parents:
+            suspects.update(each.id for each in history.log(named.id, f"^{named.parents[0]}"))
+        elif LARGEST_CASE.fits(history.code(commit)):
+            suspects.update(
+                origin.commit for beside in (False, True) for origin in history.origins(commit, beside=beside)
+            )
 
 
-def _is_small_code_change(files: Sequence[FileChange]) -> bool:
-    small = len(files) <= MAX_FILES and sum(file.added + file.removed for file in files) <= MAX_CHANGED_LINES
-    return small and not all(is_configuration(file.path) for file in files)
+def _case(commit: Commit, files: Sequence[FileChange], bugs: Sequence[_TracedBug], redactor: Redactor) -> Mined:
+    found = "a later fix names it" if all(bug.is_named for bug in bugs) else "a later fix replaced its lines"
+    fields = {
+        "version": FORMAT_VERSION,
+        "origin": f"the commit that brought a bug in; {found}" if bugs else "an ordinary commit, presumed clean",
+        "bugs": [
+            {"at": list(map(str, bug.places)), "description": redactor.text(without_trailers(bug.fix.message))}
+            for bug in bugs
+        ],
+        "base": commit.parents[0],
+        "head": commit.id,
+        "paths": [file.path for file in files],
+    }
+    notes = "".join(f"# To see the fix: git show {bug.fix.id[:12]}\n" for bug in bugs)
+    text = notes + yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=120)
+    return Mined(f"{'bug' if bugs else 'clean'}-{commit.id[:12]}.yaml", bool(bugs), text)
 
 
-def _added_lines(files: Sequence[FileChange]) -> set[tuple[str, str]]:
-    added = ((file.path, squeeze(line.text)) for file in files for line in file.lines() if line.sign == "+")
-    return {(path, text) for path, text in added if len(text) >= DISTINCTIVE}
+def _ranges(origins: Iterable[Origin], commit: Commit, files: Sequence[FileChange]) -> list[Place]:
+    paths = {file.path for file in files}
+    lines = sorted(
+        {(origin.path, origin.line) for origin in origins if origin.commit == commit.id and origin.path in paths}
+    )
+    runs = groupby(enumerate(lines), key=lambda each: (each[1][0], each[1][1] - each[0]))
+    spans = ((path, [line for _, (_, line) in run]) for (path, _), run in runs)
+    return [Place(path=path, line=numbers[0], end_line=numbers[-1]) for path, numbers in spans]
 
 
-def _places(file: FileChange) -> Iterator[Place]:
-    """One for each hunk. Code that is missing is placed at the line that follows the gap, or else the last."""
+def _hunks(file: FileChange) -> Iterator[Place]:
+    """Code that is missing is placed at the line that follows the gap, or else the last."""
     for hunk in file.hunks:
         remaining = [line.new for line in hunk.lines() if line.sign != "-"]
         if not remaining:
