@@ -41,6 +41,7 @@ def finding(by=("claude",), **fields):
     defaults = {name: getattr(lead, name) for name in SHARED_FIELDS} | {
         "id": digest[:8],
         "fingerprint": digest,
+        "regression": any(source.regression for source in sources),
         "agreement": len(names),
         "dispatched": len(PANEL),
         "sources": sources,

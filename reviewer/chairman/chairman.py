@@ -91,6 +91,7 @@ def _findings(replies: Replies, places: Places) -> tuple[Finding, ...]:
                 quote=lead.quote,
                 remediation=lead.remediation,
                 suggestion=lead.suggestion,
+                regression=any(source.regression for source in sources if source in counted),
                 agreement=len(agreeing),
                 dispatched=len(replies.members),
                 sources=sources,
@@ -121,17 +122,15 @@ def _opening(description: str) -> str:
 
 
 def _result(member: PanelMember, replies: Replies) -> ReviewerResult:
+    received = [reply for reply in replies.received if reply.reviewer == member.name]
     verdicts = sorted(
-        (
-            ChunkVerdict(r.chunk, r.verdict, r.verdict_reason, r.summary)
-            for r in replies.received
-            if r.reviewer == member.name
-        ),
+        (ChunkVerdict(reply.chunk, reply.verdict, reply.verdict_reason, reply.summary) for reply in received),
         key=lambda verdict: (verdict.chunk, verdict.verdict or "", verdict.reason, verdict.summary),
     )
     gravest = min(verdicts, key=lambda verdict: (*VERDICTS, None).index(verdict.verdict), default=None)
     failures = [failure for failure in replies.failures if failure.reviewer == member.name]
     answered_any = len({failure.chunk for failure in failures}) < len(replies.chunks)
+    conversations = sorted((each.chunk, each.lookups) for each in received + failures)
     return ReviewerResult(
         name=member.name,
         provider=member.provider,
@@ -143,6 +142,7 @@ def _result(member: PanelMember, replies: Replies) -> ReviewerResult:
         verdict=gravest.verdict if gravest else None,
         verdict_reason=(gravest.reason or None) if gravest else None,
         verdicts=tuple(verdicts),
+        lookups=tuple(lookup for _, lookups in conversations for lookup in lookups),
     )
 
 

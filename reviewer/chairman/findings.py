@@ -25,6 +25,7 @@ class Claim:
     remediation: str = ""
     suggestion: str | None = None
     preexisting: bool = False
+    regression: bool = False  # something that worked before the change now fails
     lone_lens: Lens | None = None  # the reviewer's lens, where it has only one
     chunk: int = 0
 
@@ -65,6 +66,7 @@ class Finding:
     quote: str = ""
     remediation: str = ""
     suggestion: str | None = None
+    regression: bool = False  # a source that counts says so
     agreement: int
     dispatched: int
     sources: tuple[Claim, ...]

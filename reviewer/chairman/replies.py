@@ -20,6 +20,16 @@ class FileAnalysis:
     side_effects: str = ""
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class Lookup:
+    """One call of a read-only tool."""
+
+    tool: str
+    arguments: str  # masked
+    bytes: int = 0  # of the result
+    failed: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reply:
     """One reviewer's answer to one chunk, or to a part of it."""
@@ -34,6 +44,7 @@ class Reply:
     verdict_reason: str = ""
     file_analyses: tuple[FileAnalysis, ...] = ()
     spec_without_whole_change: bool = False  # so it cannot know that a criterion is met nowhere
+    lookups: tuple[Lookup, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +56,7 @@ class Failure:
     reason: str
     outage: bool = False
     needs_setup: bool = False  # no retry will mend it: a key, a quota or a model id
+    lookups: tuple[Lookup, ...] = ()  # made before it failed
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +98,7 @@ class ReviewerResult:
     verdict: ReviewerVerdict | None = None  # its gravest
     verdict_reason: str | None = None
     verdicts: tuple[ChunkVerdict, ...] = ()
+    lookups: tuple[Lookup, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from reviewer.agent.usage import Spend, Usage
 from reviewer.chairman.findings import Finding
-from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Remark, ReviewerResult
+from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Lookup, Remark, ReviewerResult
 from reviewer.plan.model import FileResult
 from reviewer.report import overview, wording
 from reviewer.report.finding_markdown import LINE_BREAK, FindingWriter, code, line, sentence
@@ -89,8 +89,15 @@ def _details(report: Report, writer: FindingWriter) -> Iterator[MarkdownSection[
     if any(analysis.reviewer for analysis in report.file_analyses) and not overview.nobody_answered(report):
         analyses = _folded(f"Per-file analysis ({len(report.file_analyses):,})", report.file_analyses, _analysis_item)
         yield replace(analyses, rank=Rank.BULKY)
+    yield _lookups(report)
     yield _coverage(report)
     yield _cost(report.usage)
+
+
+def _lookups(report: Report) -> MarkdownSection[tuple[str, Lookup]]:
+    rows = [(reviewer.name, lookup) for reviewer in report.reviewers for lookup in reviewer.lookups]
+    section = _folded(f"Lookups ({len(rows):,})", rows, _lookup_row, _table("Reviewer | Tool | Arguments | Result"))
+    return replace(section, rank=Rank.BULKY)
 
 
 def _coverage(report: Report) -> MarkdownSection[FileResult]:
@@ -143,6 +150,11 @@ def _reviewer_row(reviewer: ReviewerResult) -> str:
     lenses = f" ({', '.join(reviewer.lenses)})" if set(reviewer.lenses) != set(LENSES) else ""
     why = sentence(wording.verdict_reason(reviewer))
     return _row(f"**{line(reviewer.name)}**{lenses}", code(reviewer.model or ""), wording.verdict(reviewer), why)
+
+
+def _lookup_row(row: tuple[str, Lookup]) -> str:
+    name, lookup = row
+    return _row(line(name), code(lookup.tool), code(lookup.arguments), wording.lookup_result(lookup))
 
 
 def _gone_item(finding: Finding) -> str:

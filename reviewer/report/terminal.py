@@ -7,14 +7,14 @@ from reviewer.report import overview, wording
 from reviewer.report.escape import one_line, terminal_text
 from reviewer.report.headline import headline
 from reviewer.report.model import Report
-from reviewer.wording import some
+from reviewer.wording import count, some
 
 BOLD, DIM, RED, GREEN, YELLOW, MAGENTA, CYAN = "1", "2", "31", "32", "33", "35", "36"
 OUTCOME_COLOURS = {"pass": GREEN, "blocked": RED, "incomplete": YELLOW, "bypassed": MAGENTA}
 PRIORITY_COLOURS = {"P0": RED, "P1": RED, "P2": YELLOW, "P3": CYAN}
 MIN_WIDTH, MAX_WIDTH = 40, 120
 QUOTED_LINES = 6
-LISTED = 5  # of the remarks, and of the files that share a reason
+LISTED = 5  # of the remarks, of a reviewer's lookups, and of the files that share a reason
 INDENT = " " * 6  # under a finding's title
 
 
@@ -37,8 +37,8 @@ def render_terminal(report: Report, *, colour: bool, width: int, dismiss_command
             _lesser_finding(screen, finding)
     if not (overview.is_clean(report) or overview.nobody_answered(report)):
         for heading, remarks in (("Strengths", report.strengths), ("Recommendations", report.recommendations)):
-            more = [f"{len(remarks) - LISTED:,} more in the JSON report"] if len(remarks) > LISTED else []
-            screen.section(heading, [f"{each.text} ({', '.join(each.reviewers)})" for each in remarks[:LISTED]] + more)
+            screen.section(heading, _first([f"{each.text} ({', '.join(each.reviewers)})" for each in remarks]))
+    _lookups(screen, report)
     _totals(screen, report)
     return "\n".join(screen.lines) + "\n"
 
@@ -140,6 +140,24 @@ def _reviewers(screen: _Screen, report: Report) -> None:
         reason = wording.verdict_reason(reviewer)
         text = f"{reviewer.name}: {wording.verdict(reviewer)}" + (f" · {reason}" if reason else "")
         screen.write(text, *(() if reviewer.status == "ok" else (YELLOW,)), indent="    ", first="  ")
+
+
+def _lookups(screen: _Screen, report: Report) -> None:
+    if reviewers := [reviewer for reviewer in report.reviewers if reviewer.lookups]:
+        screen.blank()
+    for reviewer in reviewers:
+        screen.write(f"{reviewer.name} made {count(len(reviewer.lookups), 'lookup')}", DIM)
+        calls = [
+            f"{each.tool} {wording.clip(each.arguments, MAX_WIDTH)}: {wording.lookup_result(each)}"
+            for each in reviewer.lookups
+        ]
+        for call in _first(calls):
+            screen.write(call, DIM, indent="    ", first="  ")
+
+
+def _first(entries: list[str]) -> list[str]:
+    more = len(entries) - LISTED
+    return entries[:LISTED] + ([f"{more:,} more in the JSON report"] if more > 0 else [])
 
 
 def _totals(screen: _Screen, report: Report) -> None:

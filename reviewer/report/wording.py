@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from reviewer.agent.usage import Usage
 from reviewer.chairman.findings import Finding, Waiver
-from reviewer.chairman.replies import ReviewerResult
+from reviewer.chairman.replies import Lookup, ReviewerResult
 from reviewer.plan.model import FileResult
 from reviewer.report.model import Report
 from reviewer.wording import count
@@ -47,6 +47,7 @@ def marks(finding: Finding) -> list[str]:
     """A word or two each, to follow the agreement."""
     ruling = finding.ruling.ruling if finding.ruling else None
     words = {
+        "regression": finding.regression,
         "confirmed by the validator": ruling == "confirmed",
         "not validated": ruling == "unavailable",
         "disputed": finding.disputed,
@@ -104,6 +105,10 @@ def verdict(reviewer: ReviewerResult) -> str:
 
 def verdict_reason(reviewer: ReviewerResult) -> str:
     return " · ".join(filter(None, [reviewer.reason, reviewer.verdict_reason]))
+
+
+def lookup_result(lookup: Lookup) -> str:
+    return "failed" if lookup.failed else count(lookup.bytes, "byte")
 
 
 def answered(report: Report) -> str:

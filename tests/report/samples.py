@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reviewer.agent.usage import Spend, Usage
 from reviewer.chairman.findings import Ruling
-from reviewer.chairman.replies import ChunkVerdict, FileAnalysis, Remark
+from reviewer.chairman.replies import ChunkVerdict, FileAnalysis, Lookup, Remark
 from reviewer.plan.model import FileResult
 from reviewer.providers.protocol import Tokens
 from reviewer.report.model import Counts
@@ -138,6 +138,7 @@ def saying(text):
         replace(base, status="refuted"),
         replace(base, status="dismissed", dismissal=by_hand),
     )
+    lookups = (Lookup(text, text),)
     blocks = (Block("p0", text + "1", (text,)), Block("invalid_config", text + "2"))
     return report(
         *findings,
@@ -145,7 +146,9 @@ def saying(text):
         bypass=by_hand,
         label=text,
         warnings=(text + "4",),
-        reviewers=(reviewer_result(text, model=text, status="partial", reason=text, verdict_reason=text),),
+        reviewers=(
+            reviewer_result(text, model=text, status="partial", reason=text, verdict_reason=text, lookups=lookups),
+        ),
         gone=(base,),
         strengths=(Remark(text, (text,)),),
         recommendations=(Remark(text, (text,)),),
