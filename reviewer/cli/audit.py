@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from reviewer.cli import console
@@ -14,7 +14,7 @@ from reviewer.ledger.files import FileStore
 from reviewer.ledger.ledger import in_force
 from reviewer.ledger.records import Record, current_time
 from reviewer.report import wording
-from reviewer.report.escape import one_line
+from reviewer.report.escape import terminal_line
 from reviewer.report.json_report import dump_json
 from reviewer.wording import count
 
@@ -29,16 +29,19 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     except DamagedLedger as error:
         chain = Chain()
         problems.insert(0, f"The ledger is damaged, and grants nothing: {error.problem}.")
-    active = in_force(chain.records, current_time())
-    listed = [i for i, record in enumerate(chain.records) if _is_wanted(record, record in active, args)]
+    active = {id(record) for record in in_force(chain.records, current_time())}
+    listed = [i for i, record in enumerate(chain.records) if _is_wanted(record, id(record) in active, args)]
 
     if args.format == "json":
         result = {"schema_version": SCHEMA_VERSION, "verified": not problems, "problems": problems}
         records = [chain.stored[i] for i in listed]
         text = dump_json(result | {"count": len(chain.records), "head": chain.head, "records": records})
     else:
-        entries = [_entry(i + 1, chain.records[i], _term(chain.records, i, active)) for i in listed]
-        text = "\n\n".join([*entries, "\n".join(map(one_line, _verdict(name, chain, len(listed), problems, args)))])
+        terms = _terms(chain.records, active)
+        entries = [_entry(i + 1, chain.records[i], terms.get(i)) for i in listed]
+        text = "\n\n".join(
+            [*entries, "\n".join(map(terminal_line, _verdict(name, chain, len(listed), problems, args)))]
+        )
     console.emit(text, args.output)
     if problems and (args.output or args.format == "json"):
         console.say(f"Not verified. {problems[0]}")
@@ -78,16 +81,30 @@ def _is_wanted(record: Record, is_active: bool, args: argparse.Namespace) -> boo
     )
 
 
-def _term(records: Sequence[Record], index: int, active: Sequence[Record]) -> str | None:
-    """What has become of a bypass."""
-    bypass = records[index]
-    if bypass.until is None:
-        return None
+def _terms(records: Sequence[Record], active: Collection[int]) -> dict[int, str]:
+    """What has become of each bypass, by its index. `active` has the `id` of those in force."""
+    terms = {}
+    # Only the next record on its commit, or the next revocation on its pull request, can have ended a bypass.
+    next_on_commit: dict[tuple[int | None, str | None], int] = {}
+    next_revocation: dict[int | None, int] = {}
+    for index, record in reversed(list(enumerate(records))):
+        if record.until:
+            following = (next_on_commit.get((record.pr, record.commit)), next_revocation.get(record.pr))
+            later = [records[i] for i in sorted(filter(None, following))]
+            terms[index] = _term(record, later, is_active=id(record) in active)
+        if record.kind in {"bypass", "revocation"}:
+            next_on_commit[record.pr, record.commit] = index
+        if record.kind == "revocation":
+            next_revocation[record.pr] = index
+    return terms
+
+
+def _term(bypass: Record, following: Sequence[Record], *, is_active: bool) -> str:
     until = wording.moment(str(bypass.waiver.until))
-    if bypass in active:
+    if is_active:
         return f"in force until {until}"
-    for later in records[index + 1 :]:
-        if later.at < bypass.until and bypass not in in_force((bypass, later), bypass.at):
+    for later in following:
+        if bypass.until and later.at < bypass.until and bypass not in in_force((bypass, later), bypass.at):
             verb = "revoked" if later.kind == "revocation" else "renewed"
             return f"{verb} by {later.who}, {wording.moment(later.waiver.at)}"
     return f"ended; granted until {until}"
@@ -115,7 +132,7 @@ def _entry(number: int, record: Record, term: str | None) -> str:
     elif record.finding_id:
         lines.insert(1, f"Finding {record.finding_id}")
     heading = f"{number}. {record.kind.capitalize()} by {record.who}, {wording.moment(waiver.at)}"
-    return "\n   ".join(map(one_line, [heading, *lines]))
+    return "\n   ".join(map(terminal_line, [heading, *lines]))
 
 
 def _verdict(name: str, chain: Chain, listed: int, problems: Sequence[str], args: argparse.Namespace) -> Iterator[str]:

@@ -38,6 +38,10 @@ def terminal_text(text: str) -> str:
     return _COMMAND.sub(r"\g<0> ", _visible(text))
 
 
+def terminal_line(text: str) -> str:
+    return terminal_text(one_line(text))
+
+
 def markdown_text(text: str) -> str:
     """One line, safe in a table cell. Of the text's own Markdown, only `inline code` is kept."""
     line = one_line(text)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -7,9 +8,11 @@ from reviewer.ledger.chain import decode
 from reviewer.ledger.files import FileStore
 from reviewer.ledger.ledger import Ledger
 from reviewer.verdict.prior import BlockRef
+from tests.builders import finding
 from tests.fakes.github import FakeGitHub
 from tests.fakes.github_ledger import add_ledger_routes
 from tests.ledgers import NOON, SAMPLE, tampered, write
+from tests.report.rendering import assert_safe_in_a_log
 
 V1 = SAMPLE.read_bytes()
 JSON = ("--format", "json")
@@ -69,6 +72,27 @@ def test_active_lists_what_is_in_force_and_text_stays_text(command, tmp_path):
     assert out.startswith("4. Bypass")
     assert "(1 listed)" in out
     assert not any(text in out for text in ("\x1b", "\n::", "\nVerified\n"))
+
+
+def test_no_stored_text_is_a_workflow_command(command, tmp_path):
+    ledger, text = Ledger(FileStore(path := tmp_path / "##[error]ledger.json")), "see ##[error]boom"
+    write(ledger, "dismissal", who=text, reason=text, scope=text, finding=finding(title=text, path=text))
+    for result in (command("audit", "--ledger", path), command("audit", "--ledger", path, *JSON)):
+        assert result.out.count("boom") >= 5
+        assert_safe_in_a_log(result.out)
+
+
+def test_it_says_what_became_of_each_bypass(command, tmp_path):
+    ledger = Ledger(FileStore(path := tmp_path / "ledger.json"))
+    write(ledger, pr=1, now=NOON.replace(year=2020))
+    write(ledger, pr=1)
+    write(ledger, pr=1, who="second")
+    write(ledger, pr=1, commit="b" * 40)
+    write(ledger, commit="c" * 40)
+    write(ledger, "revocation", who="elsewhere", commit="d" * 40)
+    write(ledger, "revocation", pr=1, who="third", commit="e" * 40)
+    terms = re.findall(r"· (ended|in force|\w+ by \w+)", command("audit", "--ledger", path).out)
+    assert terms == ["ended", "renewed by second", "revoked by third", "revoked by third", "in force"]
 
 
 @pytest.mark.parametrize("change", [lambda r: r[1].update(who="x"), list.reverse, list.pop, lambda r: r.pop(1)])
