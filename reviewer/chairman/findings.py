@@ -28,6 +28,7 @@ class Claim:
     regression: bool = False  # something that worked before the change now fails
     lone_lens: Lens | None = None  # the reviewer's lens, where it has only one
     chunk: int = 0
+    unplaced_path: str | None = None  # as written, where it fits no one file; `path` is then None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,6 +59,7 @@ class Finding:
     path: str | None
     line: int | None
     end_line: int | None = None
+    unplaced_path: str | None = None
     category: Lens
     priority: Priority
     title: str

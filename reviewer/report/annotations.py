@@ -1,10 +1,11 @@
 """The workflow commands that make GitHub show findings beside the code. They need no permission."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from reviewer.chairman.findings import Finding
 from reviewer.report import overview, wording
 from reviewer.report.escape import one_line, terminal_text
+from reviewer.report.inline import inline_findings
 from reviewer.report.model import Report
 
 PER_LEVEL = 10  # GitHub keeps no more from one step
@@ -24,16 +25,16 @@ def workflow_command(level: str, message: str, **properties: str | int | None) -
     return f"::{level}{' ' if pairs else ''}{pairs}::{terminal_text(message).translate(_DATA)}"
 
 
-def render_annotations(report: Report) -> list[str]:
-    """Errors, then warnings, then notices."""
+def render_annotations(report: Report, commented: Collection[str] = ()) -> list[str]:
+    """Errors, then warnings, then notices. `commented` are the ids whose full text stands in a comment."""
     alarm = "warning" if report.green else "error"
     commands: dict[str, list[str]] = {"error": [], "warning": [], "notice": []}
     for level, title, message in _about_review(report, alarm):
         commands[level].append(workflow_command(level, _message(message), title=f"Consensus Review: {title}"))
-    for finding in _annotated(report):
+    for finding in _annotated(report, commented):
         level = alarm if finding.blocking else "notice" if finding.priority == "P3" else "warning"
         if len(commands[level]) < PER_LEVEL:
-            commands[level].append(_annotation(level, finding))
+            commands[level].append(_annotation(level, finding, in_full=finding.id not in commented))
     return [command for group in commands.values() for command in group]
 
 
@@ -50,17 +51,20 @@ def _about_review(report: Report, alarm: str) -> Iterator[tuple[str, str, str]]:
         yield "warning", "Warning", "\n".join(warnings)
 
 
-def _annotated(report: Report) -> list[Finding]:
-    """On a change that passes in the informational tier, lesser findings stay in the summary."""
+def _annotated(report: Report, commented: Collection[str]) -> Iterator[Finding]:
+    """Lesser findings stay in the summary on a pass in the informational tier, or where its comment has folded them."""
     quiet = report.outcome == "pass" and report.score and report.score.tier == "informational"
-    return [finding for finding in report.standing if finding.blocking or finding.needs_judgment or not quiet]
+    folded = set(commented) - {finding.id for finding in inline_findings(report)}
+    for finding in report.standing:
+        if finding.blocking or finding.needs_judgment or not (quiet or finding.id in folded):
+            yield finding
 
 
-def _annotation(level: str, finding: Finding) -> str:
+def _annotation(level: str, finding: Finding, *, in_full: bool) -> str:
     facts = " · ".join([wording.agreement(finding), *wording.marks(finding), f"finding {finding.id}"])
     return workflow_command(
         level,
-        _message(f"{facts}\n{wording.explanation(finding)}"),
+        _message(f"{facts}\n{wording.explanation(finding) if in_full else 'The details are in the comments.'}"),
         file=finding.path,
         line=finding.line if finding.path else None,
         endLine=wording.last_line(finding) if finding.path else None,

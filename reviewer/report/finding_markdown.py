@@ -1,5 +1,6 @@
 """One finding as Markdown, for the summary and for an inline comment."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -33,25 +34,30 @@ class FindingWriter:
     blob_url: str | None = None
     dismiss_command: str | None = None
     mark_new: bool = False
+    commented: Collection[str] = ()  # the ids whose full text stands in an inline comment
 
     def brief(self, finding: Finding) -> str:
         return _paragraphs(self._heading(finding), *self._caveats(finding), self._dismissal(finding))
 
     def full(self, finding: Finding) -> str:
-        return self._with_body(self._heading(finding), finding, suggestion=finding.suggestion)
+        if finding.id in self.commented:
+            return self.brief(finding)
+        return self._with_body(self._heading(finding), finding, with_suggestion=True)
 
-    def inline(self, finding: Finding) -> str:
+    def inline(self, finding: Finding, *, with_suggestion: bool) -> str:
         """The comment's position gives the place, and no heading above it says whether it blocks."""
         weight = "**blocking**" if finding.blocking else "needs a person's judgment" if finding.needs_judgment else ""
-        return self._with_body(self._heading(finding, instead_of_place=weight), finding, suggestion=None)
+        return self._with_body(
+            self._heading(finding, instead_of_place=weight), finding, with_suggestion=with_suggestion
+        )
 
-    def _with_body(self, heading: str, finding: Finding, *, suggestion: str | None) -> str:
+    def _with_body(self, heading: str, finding: Finding, *, with_suggestion: bool) -> str:
         return _paragraphs(
             heading,
             _prose(finding.description),
             _labelled("Fix", finding.remediation),
             *self._caveats(finding),
-            _evidence(finding, suggestion),
+            _evidence(finding, wording.suggested_code(finding) if with_suggestion else ""),
             self._dismissal(finding),
         )
 
@@ -64,6 +70,8 @@ class FindingWriter:
         ]
         if self.mark_new and finding.status == "standing":
             facts.append("new" if finding.recurrence == "new" else "still open")
+        if finding.id in self.commented:
+            facts.append("details in its inline comment")
         return f"**{finding.priority} · {line(wording.title(finding))}**{LINE_BREAK}{' · '.join(filter(None, facts))}"
 
     def _place(self, finding: Finding) -> str:
@@ -89,7 +97,7 @@ class FindingWriter:
         return f"<sub>If this is wrong: {code(wording.dismissal_command(finding, self.dismiss_command))}</sub>"
 
 
-def _evidence(finding: Finding, suggestion: str | None) -> str:
+def _evidence(finding: Finding, suggestion: str) -> str:
     opening, closing = fold("Evidence and each reviewer's words")
     parts = [_block(finding.quote), _labelled("Impact", finding.impact)]
     if suggestion:

@@ -1,7 +1,7 @@
 """The report as GitHub's Markdown: what decides the merge first, the rest folded."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -32,9 +32,14 @@ def render_markdown(
     blob_url: str | None = None,
     dismiss_command: str | None = None,
     footer: str = "",
+    commented: Collection[str] = (),
 ) -> str:
-    """`blob_url` is `SERVER/OWNER/REPO/blob/SHA`. `footer` is the caller's own Markdown, and is never cut."""
-    writer = FindingWriter(blob_url=blob_url, dismiss_command=dismiss_command, mark_new=bool(wording.history(report)))
+    """`blob_url` is `SERVER/OWNER/REPO/blob/SHA`. `footer` is the caller's own Markdown, and is never cut.
+
+    Findings whose ids are in `commented` have an inline comment, and are given in brief.
+    """
+    mark_new = bool(wording.history(report))
+    writer = FindingWriter(blob_url=blob_url, dismiss_command=dismiss_command, mark_new=mark_new, commented=commented)
     visible = [section for section in _first_screen(report, writer) if section.items]
     details = [section for section in _details(report, writer) if section.items]
     opening, closing = fold(_details_summary(report)) if details and overview.is_clean(report) else ("", "")
@@ -45,9 +50,9 @@ def render_markdown(
     return "\n\n".join(filter(None, [top, *(section.text() for section in visible), folded])) + end
 
 
-def render_finding(finding: Finding, *, dismiss_command: str | None = None) -> str:
-    """The body of an inline comment, without the suggestion."""
-    return FindingWriter(dismiss_command=dismiss_command).inline(finding)
+def render_finding(finding: Finding, *, dismiss_command: str | None = None, with_suggestion: bool = False) -> str:
+    """The body of an inline comment. `with_suggestion` shows the suggested code, where one click cannot commit it."""
+    return FindingWriter(dismiss_command=dismiss_command).inline(finding, with_suggestion=with_suggestion)
 
 
 def _details_summary(report: Report) -> str:
@@ -121,7 +126,8 @@ def _cost(usage: Usage) -> MarkdownSection[Spend]:
 
 def _last_line(report: Report) -> str:
     change = f"Commit {code(report.head[:7])}" if report.head else line(report.label)
-    text = " · ".join(filter(None, [change, wording.finding_counts(report)]))
+    shared = f"Shared config: {', '.join(map(code, report.extends))}" if report.extends else ""
+    text = " · ".join(filter(None, [change, wording.finding_counts(report), shared]))
     return f"<sub>{text}</sub>" if text else ""
 
 

@@ -37,6 +37,7 @@ class Report:
     label: str = ""
     base: str | None = None
     head: str | None = None
+    extends: tuple[str, ...] = ()  # shared config files, nearest first, as OWNER/REPO/PATH@COMMIT
     warnings: tuple[str, ...] = ()
     reviewers: tuple[ReviewerResult, ...] = ()
     findings: tuple[Finding, ...] = ()  # worst first

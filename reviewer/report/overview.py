@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from reviewer.chairman.findings import Finding
 from reviewer.report.model import Report
+from reviewer.report.wording import last_line
 from reviewer.wording import some
 
 _BLOCKING, _TO_JUDGE = "Blocking", "Needs a person's judgment"
@@ -22,6 +23,14 @@ def urgent_groups(report: Report) -> dict[str, list[Finding]]:
 
 def other_groups(report: Report) -> dict[str, list[Finding]]:
     return _grouped(report, *_HEADINGS.values())
+
+
+def location(finding: Finding, report: Report) -> tuple[str | None, int, int | None]:
+    """Path, line and last line, for formats that need them: a finding with no place goes on the first changed file."""
+    path = finding.path
+    if path and not path.startswith("/") and ".." not in path.split("/"):
+        return path, max(finding.line or 1, 1), last_line(finding)
+    return report.files[0].path if report.files else None, 1, None
 
 
 def is_clean(report: Report) -> bool:

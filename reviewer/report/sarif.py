@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from reviewer import __version__
 from reviewer.chairman.findings import Finding
-from reviewer.report import wording
+from reviewer.report import overview, wording
 from reviewer.report.escape import terminal_text
 from reviewer.report.json_report import dump_json
 from reviewer.report.model import Report
@@ -16,10 +16,12 @@ FINGERPRINT = "consensusReviewId/v1"
 
 
 def render_sarif(report: Report) -> str:
+    # Code scanning opens an alert even for a result that is marked as suppressed.
+    findings = [finding for finding in report.findings if finding.status in {"standing", "outside_change"}]
     run = {
         "tool": {"driver": {"name": "Consensus Review", "version": __version__, "rules": list(map(_rule, LENSES))}},
         "invocations": [_invocation(report)],
-        "results": [_result(finding, report) for finding in report.findings],
+        "results": [_result(finding, report) for finding in findings],
         "properties": {"outcome": report.outcome, "score": report.score.value if report.score else None},
     }
     return dump_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
@@ -50,7 +52,8 @@ def _invocation(report: Report) -> dict[str, object]:
 
 def _result(finding: Finding, report: Report) -> dict[str, object]:
     minor = finding.priority == "P3" or finding.status == "outside_change"
-    parts = (f"{finding.priority}: {wording.title(finding)}", wording.explanation(finding), wording.agreement(finding))
+    title = f"{finding.priority}: {wording.title(finding)}"
+    parts = (title, wording.explanation(finding), *wording.caveats(finding), wording.agreement(finding))
     return {
         "ruleId": finding.category,
         "ruleIndex": LENSES.index(finding.category),
@@ -58,7 +61,6 @@ def _result(finding: Finding, report: Report) -> dict[str, object]:
         "message": _message("\n\n".join(parts)),
         "locations": _locations(finding, report),
         "partialFingerprints": {FINGERPRINT: finding.id},
-        "suppressions": _suppressions(finding),
         "properties": {
             name: getattr(finding, name) for name in ("priority", "status", "blocking", "agreement", "dispatched")
         },
@@ -66,22 +68,11 @@ def _result(finding: Finding, report: Report) -> dict[str, object]:
 
 
 def _locations(finding: Finding, report: Report) -> list[object]:
-    path, line, last = finding.path, finding.line, wording.last_line(finding)
-    if not path or path.startswith("/") or ".." in path.split("/"):
-        # Code scanning refuses a result with no place, so one about the whole change goes on its first file.
-        if not report.files:
-            return []
-        path, line, last = report.files[0].path, None, None
-    region = {"startLine": max(line or 1, 1)} | ({"endLine": last} if last else {})
-    return [{"physicalLocation": {"artifactLocation": {"uri": quote(path, errors="replace")}, "region": region}}]
-
-
-def _suppressions(finding: Finding) -> list[object]:
-    if finding.status not in {"dismissed", "refuted"}:
+    path, line, last = overview.location(finding, report)
+    if path is None:
         return []
-    return [
-        {"kind": "external", "status": "accepted", "justification": terminal_text(" ".join(wording.caveats(finding)))}
-    ]
+    region = {"startLine": line} | ({"endLine": last} if last else {})
+    return [{"physicalLocation": {"artifactLocation": {"uri": quote(path, errors="replace")}, "region": region}}]
 
 
 def _message(text: str) -> dict[str, str]:

@@ -166,6 +166,8 @@ def _totals(screen: _Screen, report: Report) -> None:
     for why, paths in wording.unread(report).items():
         screen.write(f"{why}: {some(paths, LISTED)}", DIM, indent="    ", first="  ")
     screen.write(wording.finding_counts(report), DIM)
+    for name in report.extends:
+        screen.write(f"Shared config: {name}", DIM)
     if cost := wording.cost(report.usage):
         screen.write(cost, DIM)
         for spend in report.usage.reviewers if report.usage.calls else ():

@@ -1,5 +1,6 @@
 """The phrases that the formats share. They hold untrusted text, which each format escapes in its own way."""
 
+import re
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from reviewer.report.model import Report
 from reviewer.wording import count
 
 _VERDICT_WORDS = {"yes": "ready to merge", "with_fixes": "merge with fixes", "no": "do not merge", None: "no verdict"}
+_FENCED = re.compile(r"\s*(```+|~~~+)[^\n]*\n(.*)\n[ \t]*\1\s*", re.DOTALL)
 
 
 def clip(text: str, length: int) -> str:
@@ -47,6 +49,7 @@ def marks(finding: Finding) -> list[str]:
     """A word or two each, to follow the agreement."""
     ruling = finding.ruling.ruling if finding.ruling else None
     words = {
+        "unplaced": finding.unplaced_path,
         "regression": finding.regression,
         "confirmed by the validator": ruling == "confirmed",
         "not validated": ruling == "unavailable",
@@ -59,6 +62,10 @@ def marks(finding: Finding) -> list[str]:
 def caveats(finding: Finding) -> list[str]:
     """Why a finding does not count, or counts all the same."""
     sentences = []
+    if finding.unplaced_path:
+        sentences.append(
+            f'It could not be placed: its reviewer wrote "{finding.unplaced_path}", which fits no one file.'
+        )
     if finding.ruling and finding.ruling.ruling == "refuted":
         verb = "Disputed" if finding.disputed else "Refuted"
         sentences.append(f"{verb} by {validator(finding)}: {finding.ruling.reason}")
@@ -74,6 +81,12 @@ def caveats(finding: Finding) -> list[str]:
 def explanation(finding: Finding) -> str:
     fix = f"Fix: {finding.remediation}" if finding.remediation else ""
     return "\n\n".join(filter(None, [finding.description, fix]))
+
+
+def suggested_code(finding: Finding) -> str:
+    """Without a fence that the model put around it, unless the code itself has fences."""
+    fenced = _FENCED.fullmatch(finding.suggestion or "")
+    return fenced[2] if fenced and fenced[1] not in finding.quote + fenced[2] else finding.suggestion or ""
 
 
 def validator(finding: Finding) -> str:

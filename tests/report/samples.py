@@ -131,7 +131,7 @@ def saying(text):
     sources = (claim(text, **words), claim("gpt", description=text + "2", remediation=text + "2"))
     ruling = Ruling(ruling="refuted", reason=text, quote=text + "2", validator=text)
     by_hand = waiver(who=text, reason=text, at=text, until=text)
-    base = finding(sources=sources, id=text, ruling=ruling, unavailable=(text,))
+    base = finding(sources=sources, id=text, unplaced_path=text or "x", ruling=ruling, unavailable=(text,))
     findings = (
         replace(base, blocking=True, carried=True),
         base,
@@ -145,6 +145,7 @@ def saying(text):
         gate=decision(findings, reason=text, blocks=blocks, gaps=(text + "3",), notes=(text,)),
         bypass=by_hand,
         label=text,
+        extends=(text,),
         warnings=(text + "4",),
         reviewers=(
             reviewer_result(text, model=text, status="partial", reason=text, verdict_reason=text, lookups=lookups),

@@ -21,20 +21,18 @@ def location(result):
     return physical["artifactLocation"]["uri"], physical["region"]
 
 
-def test_every_finding_is_a_result_of_its_rule():
+def test_every_open_finding_is_a_result_of_its_rule():
     run = run_of(samples.blocked())
-    assert [result["level"] for result in run["results"]] == ["error", *["warning"] * 4, "note"]
+    assert [result["level"] for result in run["results"]] == ["error", *["warning"] * 2, "note"]
     assert location(run["results"][0]) == ("shop/orders.py", {"startLine": 42, "endLine": 44})
     for result in run["results"]:
         assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
 
 
-def test_refuted_and_dismissed_findings_are_suppressed_with_the_reason():
+def test_refuted_and_dismissed_findings_open_no_alert():
     results = run_of(samples.blocked())["results"]
-    reasons = {r["properties"]["status"]: r["suppressions"][0]["justification"] for r in results if r["suppressions"]}
-    assert reasons.keys() == {"refuted", "dismissed"}
-    assert "Line 5 rejects" in reasons["refuted"]
-    assert "maintainer" in reasons["dismissed"]
+    assert [result["properties"]["status"] for result in results] == [*["standing"] * 3, "outside_change"]
+    assert not any("suppressions" in result for result in results)
 
 
 def test_the_fingerprint_survives_a_move_and_a_rewording():
