@@ -18,7 +18,7 @@ from reviewer.chairman.replies import (
     Reply,
     ReviewerResult,
 )
-from reviewer.change.model import FileChange
+from reviewer.change.model import FileChange, Tree
 from reviewer.terms import VERDICTS
 from reviewer.wording import some
 
@@ -34,8 +34,9 @@ class MergedFindings:
     file_analyses: tuple[FileAnalysis, ...]
 
 
-def merge_replies(replies: Replies, files: Sequence[FileChange]) -> MergedFindings:
-    places = Places(files, replies.shown)
+def merge_replies(replies: Replies, files: Sequence[FileChange], head: Tree | None = None) -> MergedFindings:
+    """`head` tells a finding about another file of the repository from one whose path is garbled."""
+    places = Places(files, replies.shown, head)
     return MergedFindings(
         findings=_findings(replies, places),
         reviewers=tuple(_result(member, replies) for member in replies.members),
@@ -63,7 +64,7 @@ def _findings(replies: Replies, places: Places) -> tuple[Finding, ...]:
     claims, counted = [], set()
     for reply in replies.received:
         for said in reply.claims:
-            claim = places.place(said, replies.chunks[reply.chunk])
+            claim = _placed(said, replies.chunks[reply.chunk], places)
             claims.append(claim)
             if _concerns_the_change(claim, reply, places):
                 counted.add(claim)
@@ -71,8 +72,8 @@ def _findings(replies: Replies, places: Places) -> tuple[Finding, ...]:
     failed = {(failure.reviewer, failure.chunk) for failure in replies.failures}
     findings = []
     for same in group(claims):
-        # The richest leads, but a finding that counts must not take its place from a claim that does not.
-        sources = tuple(sorted(same, key=lambda claim: claim not in counted))
+        # The richest leads, but a finding must not take its place from a claim that has none, or does not count.
+        sources = tuple(sorted(same, key=lambda claim: (claim not in counted, bool(claim.unplaced_path))))
         lead, agreeing = sources[0], {source.reviewer for source in sources}
         silent = sorted(member.name for member in replies.members if member.name not in agreeing)
         absent = [name for name in silent if all((name, source.chunk) in failed for source in sources)]
@@ -83,6 +84,7 @@ def _findings(replies: Replies, places: Places) -> tuple[Finding, ...]:
                 path=lead.path,
                 line=lead.line,
                 end_line=lead.end_line,
+                unplaced_path=lead.unplaced_path,
                 category=lead.category,
                 priority=min(source.priority for source in sources),
                 title=lead.title or _opening(lead.description),
@@ -104,7 +106,18 @@ def _findings(replies: Replies, places: Places) -> tuple[Finding, ...]:
     return tuple(with_unique_ids(findings))
 
 
+def _placed(said: Claim, chunk_paths: Sequence[str], places: Places) -> Claim:
+    """A grave claim that may be about the change, and has no one place in it, is about the change as a whole."""
+    claim = places.place(said, chunk_paths)
+    is_lost = claim.path is not None and not places.was_shown(claim.path)
+    if is_lost and claim.priority <= "P1" and places.may_concern_change(claim, chunk_paths):
+        return replace(claim, path=None, line=None, end_line=None, unplaced_path=claim.path)
+    return claim
+
+
 def _concerns_the_change(claim: Claim, reply: Reply, places: Places) -> bool:
+    if claim.unplaced_path:
+        return True
     if claim.path is None:
         is_missing_criterion = claim.category == "correctness" and claim.priority != "P0"
         return not claim.preexisting and not (is_missing_criterion and reply.spec_without_whole_change)

@@ -2,21 +2,22 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple
 
 from reviewer.chairman.findings import Claim
-from reviewer.change.model import FileChange, Line
+from reviewer.chairman.paths import Citation, KnownFiles
+from reviewer.change.model import FileChange, Line, Tree
 from reviewer.wording import printable
 
 # A shorter quote, such as `return x`, stands in too many places to move a finding to another file.
 DISTINCTIVE = 12
 _NO_PATH = ("", "-", "n/a", "none", "null")
-_DECORATION = re.compile(r"^(?:\./|[ab]/|/)|:\d+(?:[-:]\d+)?$| \([^()]*\)$")
+_BREAK = re.compile(r"\n|\.\.\.|…")
+_WORD = re.compile(r"\w+")
 _LISTING_PREFIX = re.compile(r"^[ \t]*(?:\d+ ?[ +-]|[+-])", re.MULTILINE)
 
 
@@ -71,55 +72,64 @@ class _FileDiff:
     def changed(self) -> list[int]:
         return sorted({line.old if self._deleted else line.new for line in self._change.lines() if line.sign != " "})
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for hunk in self._change.hunks for word in _WORD.findall(hunk.body))
+
     def find(self, quote: str, near: int | None, *, removed_too: bool = True) -> _Occurrence | None:
         spans = (span for side in (self._sides if removed_too else self._sides[:1]) for span in side.find(quote))
         return min(spans, key=lambda span: (_distance(span, near), not span.changed), default=None)
 
 
 class Places:
-    """The reviewed files, and the names of those that were shown as surrounding code."""
+    """The reviewed files, the names of those that were shown as surrounding code, and the repository around them."""
 
-    def __init__(self, files: Sequence[FileChange], shown: Collection[str] = ()) -> None:
+    def __init__(self, files: Sequence[FileChange], shown: Collection[str] = (), head: Tree | None = None) -> None:
         self._files = {file.path: _FileDiff(file) for file in files}
         self._shown = frozenset(shown)
         known = sorted({*self._files, *self._shown})
-        self._names = {file.old_path: file.path for file in files if file.old_path and file.kind == "renamed"}
-        self._names |= {printable(path): path for path in known} | {path: path for path in known}
-        self._by_base_name = defaultdict(list)
-        for name, real in self._names.items():
-            self._by_base_name[name.casefold().rpartition("/")[2]].append((f"/{name.casefold()}", real))
+        names = {file.old_path: file.path for file in files if file.old_path and file.kind == "renamed"}
+        names |= {printable(path): path for path in known} | {path: path for path in known}
+        self._cited = cache(KnownFiles(names, lambda path: head is not None and head.exists(path)).cited)
 
-    def resolve(self, path: str | None) -> str | None:
+    def resolve(self, path: str) -> str | None:
         """The real name of a file that we showed, however the model spelt it."""
-        if path is None or path in self._names:
-            return self._names.get(path or "")
-        plain = _DECORATION.sub("", path.strip().strip("`\"'").replace("\\", "/"))
-        if plain in self._names:
-            return self._names[plain]
-        ending = "/" + plain.casefold()
-        alike = {
-            real
-            for name, real in self._by_base_name.get(ending.rpartition("/")[2], ())
-            if name.endswith(ending) or ending.endswith(name)
-        }
-        return alike.pop() if len(alike) == 1 else None
+        return self._cited(path).path
 
     def place(self, claim: Claim, chunk_paths: Sequence[str]) -> Claim:
-        said = None if (claim.path or "").strip().casefold() in _NO_PATH else claim.path
-        path = self.resolve(claim.path)
-        others = () if self._may_quote_surroundings(path, claim.line) else chunk_paths
+        """One that cannot be placed keeps its path as it was written."""
+        written = claim.path if claim.path and claim.path.strip().casefold() not in _NO_PATH else None
+        cited = self._cited(written) if written else Citation()
+        line = claim.line or cited.line
         quotes = spellings(claim.quote)
-        # A quote with a line left out or reworded is still placed by its first distinctive line.
-        lines = [text for line in claim.quote.split("\n") for text in spellings(line) if len(text) >= DISTINCTIVE]
+        # A quote with something left out or reworded is still placed by its first distinctive piece.
+        pieces = [text for piece in _BREAK.split(claim.quote) for text in spellings(piece) if len(text) >= DISTINCTIVE]
+        cited = cited._replace(paths=self._told_apart(cited.paths, [*quotes, *pieces], chunk_paths, line))
+        path = cited.path
+        others = () if self._may_quote_surroundings(path, line) else (*cited.paths, *chunk_paths)
         searches = chain(
             ((path, quote) for quote in quotes),
             ((other, quote) for quote in quotes if len(quote) >= DISTINCTIVE for other in others),
-            ((name, line) for line in lines for name in ((path,) if path else others)),
+            ((name, piece) for piece in pieces for name in ((path,) if path else others)),
         )
         for name, quote in searches:
-            if name in self._files and (span := self._files[name].find(quote, claim.line)):
+            if name in self._files and (span := self._files[name].find(quote, line)):
                 return replace(claim, path=name, line=span.start, end_line=span.end)
-        return replace(claim, path=path or said)
+        return replace(claim, path=path or written, line=line)
+
+    def may_concern_change(self, claim: Claim, chunk_paths: Sequence[str]) -> bool:
+        """For a claim that could not be placed: true unless there is evidence that it is about other code."""
+        cited = self._cited(claim.path or "")
+        if claim.preexisting:
+            return any(self.is_on_changed_line(replace(claim, path=path)) for path in cited.paths)
+        if cited.is_other_file:
+            return False
+        if cited.paths or not cited.is_file_name:
+            return True
+        # It names a file unlike any that we know. Is its quote a garbled one of the change?
+        quoted = set(_WORD.findall(claim.quote))
+        diffs = (self._files[path] for path in chunk_paths if path in self._files)
+        return any(2 * len(quoted & diff.words) >= len(quoted) for diff in diffs)
 
     def was_shown(self, path: str) -> bool:
         return path in self._files or path in self._shown
@@ -135,6 +145,21 @@ class Places:
         file = self._files.get(path or "")
         spans = (file.find(text, near, removed_too=False) for text in spellings(quote) if file)
         return next((span.start for span in spans if span), None)
+
+    def _told_apart(
+        self, paths: tuple[str, ...], quotes: Sequence[str], chunk_paths: Sequence[str], line: int | None
+    ) -> tuple[str, ...]:
+        """Of files that share a name, those that have the quote; of these, those in the chunk; then by the line."""
+        if len(paths) < 2:
+            return paths
+        diffs = {path: self._files[path] for path in paths if path in self._files}
+        for fitting in (
+            *({path for path, diff in diffs.items() if diff.find(quote, line)} for quote in quotes),
+            set(chunk_paths),
+            {path for path, diff in diffs.items() if line in diff.listed},
+        ):
+            paths = tuple(path for path in paths if path in fitting) or paths
+        return paths
 
     def _may_quote_surroundings(self, path: str | None, line: int | None) -> bool:
         return path in self._shown and (path not in self._files or line not in self._files[path].listed)
