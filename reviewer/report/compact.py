@@ -16,4 +16,5 @@ def _line(finding: Finding, report: Report) -> str:
     title, description = wording.title(finding), finding.description.strip()
     message = description if description.startswith(title.removesuffix("…")) else f"{title.rstrip('.')}. {description}"
     facts = ", ".join([*(["blocking"] if finding.blocking else []), *wording.marks(finding), f"id {finding.id}"])
-    return terminal_text(f"{printable(path or '.')}:{line}: {finding.priority} {one_line(f'{message} [{facts}]')}")
+    text = one_line(" ".join([message, *wording.caveats(finding), f"[{facts}]"]))
+    return terminal_text(f"{printable(path or '.')}:{line}: {finding.priority} {text}")

@@ -155,9 +155,10 @@ def test_an_unplaced_p0_blocks_and_every_format_says_that_it_is_unplaced():
     script = Scripted(by_name(claude=reply(injection(path="src/orders.py", quote="db.run(...)"))))
     report = script.review(snapshot=snapshot_of({WEB: TEXTS[WEB], API: TEXTS[API]}))
     assert (report.outcome, report.exit_code) == ("blocked", 1)
-    for text in (render_markdown(report), render_terminal(report, colour=False, width=120), render_sarif(report)):
+    screen = render_terminal(report, colour=False, width=120)
+    for text in (screen, render_markdown(report), render_sarif(report), render_compact(report)):
         assert "could not be placed" in text and "src/orders.py" in text
-    assert "unplaced" in render_compact(report) and "unplaced" in render_annotations(report)[0]
+    assert "unplaced" in render_annotations(report)[0]
 
 
 @settings(max_examples=50)
