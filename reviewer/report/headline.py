@@ -12,9 +12,10 @@ _FAILURES_LENGTH = 100
 
 
 def headline(report: Report) -> str:
+    untracked = f" ({count(report.untracked, 'untracked file')} not reviewed)" if report.untracked else ""
     if report.outcome == "incomplete" and (report.green or overview.nobody_answered(report)):
-        return "Incomplete, not reviewed"
-    return report.outcome.capitalize()
+        return f"Incomplete, not reviewed{untracked}"
+    return report.outcome.capitalize() + untracked
 
 
 def status_line(report: Report) -> str:

@@ -22,7 +22,6 @@ T = TypeVar("T")
 ICONS = {"pass": "✅", "blocked": "❌", "incomplete": "⚠️", "bypassed": "🔓"}
 _RULE = "\n\n---\n\n"
 _LONG_TABLE = 20
-_FILE_ORDER = {"failed": 0, "planned": 0, "skipped": 1, "reviewed": 2}
 
 
 def render_markdown(
@@ -106,10 +105,10 @@ def _lookups(report: Report) -> MarkdownSection[tuple[str, Lookup]]:
 
 
 def _coverage(report: Report) -> MarkdownSection[FileResult]:
-    files = sorted(report.files, key=lambda file: _FILE_ORDER[file.status])
+    files = sorted(report.files, key=wording.file_order)
     preface = _table("File | Lines | Status")
-    if len(files) > _LONG_TABLE and (unread := wording.unread(report)):
-        tally = "; ".join(f"{count(len(paths), 'file')} {why}" for why, paths in unread.items())
+    if len(files) > _LONG_TABLE and (by_reason := wording.paths_by_reason(report)):
+        tally = "; ".join(f"{count(len(paths), 'file')} {why}" for why, paths in by_reason.items())
         preface = f"{sentence(tally)}\n\n{preface}"
     return _folded(f"Coverage: {wording.coverage(report)}", files, _file_row, preface)
 

@@ -46,6 +46,7 @@ class Report:
     strengths: tuple[Remark, ...] = ()
     recommendations: tuple[Remark, ...] = ()
     files: tuple[FileResult, ...] = ()
+    untracked: int = 0  # how many of `files` went unreviewed because git does not track them
     chunks: tuple[ChunkResult, ...] = ()
     file_analyses: tuple[FileAnalysis, ...] = ()
     usage: Usage = field(default_factory=Usage)

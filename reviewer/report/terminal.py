@@ -163,7 +163,7 @@ def _first(entries: list[str]) -> list[str]:
 def _totals(screen: _Screen, report: Report) -> None:
     screen.blank()
     screen.write(f"Files: {wording.coverage(report)}", DIM)
-    for why, paths in wording.unread(report).items():
+    for why, paths in wording.paths_by_reason(report).items():
         screen.write(f"{why}: {some(paths, LISTED)}", DIM, indent="    ", first="  ")
     screen.write(wording.finding_counts(report), DIM)
     for name in report.extends:

@@ -136,11 +136,16 @@ def coverage(report: Report) -> str:
     return f"{text}, {missed} not reviewed" if missed else text
 
 
-def unread(report: Report) -> dict[str, list[str]]:
-    """The paths that were not reviewed, by reason; failures before what was skipped."""
+def file_order(file: FileResult) -> tuple[int, bool]:
+    """Failures first, then what was skipped, then what was reviewed with a remark."""
+    return {"skipped": 1, "reviewed": 2}.get(file.status, 0), not file.reason
+
+
+def paths_by_reason(report: Report) -> dict[str, list[str]]:
+    """All but those that were simply reviewed."""
     paths = defaultdict(list)
-    for file in sorted(report.files, key=lambda file: (file.status == "skipped", file.reason or "")):
-        if file.status != "reviewed":
+    for file in sorted(report.files, key=lambda file: (file_order(file), file.reason or "")):
+        if file.status != "reviewed" or file.reason:
             paths[file_status(file)].append(file.path)
     return paths
 

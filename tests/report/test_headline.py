@@ -23,6 +23,7 @@ BAD_KEY = "bad key: OPENAI_API_KEY was refused"
             report(reviewers=(reviewer_result(), reviewer_result("gpt", reason=BAD_KEY))),
             f"Pass: 1 reviewed, 0 skipped; gpt: {BAD_KEY}",
         ),
+        (report(untracked=2), "Pass (2 untracked files not reviewed): 1 reviewed, 0 skipped"),
         (samples.blocked(), "Blocked: P0 SQL injection through order_id"),
         (
             report(samples.INJECTION, finding(blocking=True)),

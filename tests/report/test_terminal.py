@@ -3,6 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reviewer.plan.model import FileResult
 from reviewer.report.terminal import render_terminal
 from tests.builders import finding, report
 from tests.report import samples
@@ -64,3 +65,9 @@ def test_colour_is_the_only_control(text, width):
     assert_safe_in_a_log(uncoloured)
     assert coloured != uncoloured
     assert re.sub(r"\x1b\[[\d;]+m", "", coloured) == uncoloured
+
+
+def test_a_remark_on_a_reviewed_file_is_shown():
+    files = (FileResult(path="a.py", status="reviewed"), FileResult(path="n.ipynb", status="reviewed", reason="cut"))
+    screen = render_terminal(report(files=files), colour=False, width=80)
+    assert "reviewed (cut): n.ipynb" in screen and "a.py" not in screen
