@@ -30,7 +30,7 @@ def find_anchor(finding: Finding, file: FileChange, head: Tree | None = None) ->
         lines = {line.old if deleted else line.new: line.text for line in hunk.lines() if deleted or line.sign != "-"}
         if start not in lines:
             continue
-        if finding.suggestion and not deleted:
+        if finding.suggestion and not deleted and _was_shown_as_it_is(file):
             text = head.read(file.path) if head else None
             known, first = (text.removesuffix("\n").split("\n"), 1) if text else (list(lines.values()), min(lines))
             suggested = one_click_suggestion(finding, file.path, known, start - first)
@@ -39,3 +39,8 @@ def find_anchor(finding: Finding, file: FileChange, head: Tree | None = None) ->
         end = min(max(finding.end_line or start, start), max(lines))
         return Anchor(file.path, "LEFT" if deleted else "RIGHT", start, end)
     return None
+
+
+def _was_shown_as_it_is(file: FileChange) -> bool:
+    """Models see a notebook's cells and not its JSON, and text that is not UTF-8 with letters missing."""
+    return not (file.undecodable or file.path.lower().endswith(".ipynb"))

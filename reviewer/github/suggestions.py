@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 import yaml
 
 from reviewer.chairman.findings import Finding
+from reviewer.change.encoding import UNDECODABLE
 from reviewer.plan.context.syntax import parse
 from reviewer.report.escape import is_verbatim
 from reviewer.report.wording import suggested_code
@@ -38,7 +39,7 @@ def one_click_suggestion(finding: Finding, path: str, lines: Sequence[str], inde
         and replacement not in ([], actual)
         and len(text) <= MAX_LENGTH
         and is_verbatim(text)
-        and "[REDACTED:" not in text
+        and not any(stand_in in text for stand_in in ("[REDACTED:", UNDECODABLE))
         and _notation(replacement) <= _notation(actual)
         and _fits_indentation(replacement, actual, lines)
         and not _breaks_syntax(path, lines, [*lines[:index], text, *lines[index + len(quoted) :]])

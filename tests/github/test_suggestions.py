@@ -83,6 +83,7 @@ def test_a_fence_that_is_part_of_the_text_stays():
         ("a.yml", 3, "name: a: b"),
         ("a.json", 2, '  "a": 3'),
         ("Makefile", 3, "    cc main.c"),
+        ("Makefile", 1, "CC = caf\ufffd"),
         ("Makefile", 1, "+CC = gcc"),
         ("Makefile", 1, "1 +CC = gcc"),
         ("Makefile", 1, "1: CC = gcc"),
@@ -107,3 +108,11 @@ def test_one_that_reaches_past_the_hunk_is_not_offered():
     file = FileChange(path="a.py", hunks=(Hunk(2, 2, "+    if order:"),))
     said = finding(line=2, quote="    if order:\n        rows = order.rows", suggestion="    rows = []")
     assert find_anchor(said, file, MemoryTree(FILES)).suggestion is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "suggestion"), [({}, "b"), ({"path": "n.ipynb"}, None), ({"undecodable": "hash"}, None)]
+)
+def test_none_is_offered_for_a_file_that_models_saw_in_another_form(fields, suggestion):
+    file = FileChange(**{"path": "a.txt", "hunks": (Hunk(1, 1, "+a"),)} | fields)
+    assert find_anchor(finding(line=1, quote="a", suggestion="b"), file).suggestion == suggestion
