@@ -12,7 +12,7 @@ import yaml
 
 from reviewer.chairman.findings import Finding
 from reviewer.change.encoding import UNDECODABLE
-from reviewer.plan.context.syntax import parse
+from reviewer.plan.context.syntax import LARGEST_FILE, syntax_errors
 from reviewer.report.escape import is_verbatim
 from reviewer.report.wording import suggested_code
 
@@ -42,7 +42,7 @@ def one_click_suggestion(finding: Finding, path: str, lines: Sequence[str], inde
         and not any(stand_in in text for stand_in in ("[REDACTED:", UNDECODABLE))
         and _notation(replacement) <= _notation(actual)
         and _fits_indentation(replacement, actual, lines)
-        and not _breaks_syntax(path, lines, [*lines[:index], text, *lines[index + len(quoted) :]])
+        and not _may_break_syntax(path, lines, [*lines[:index], text, *lines[index + len(quoted) :]])
     )
     return (len(quoted), text) if is_safe else None
 
@@ -72,22 +72,14 @@ def _styles(indents: Iterable[str]) -> set[str]:
     return {re.sub(r"(.)\1+", r"\1", indent) for indent in set(indents) if indent}
 
 
-def _breaks_syntax(path: str, before: Sequence[str], after: Sequence[str]) -> bool:
+def _may_break_syntax(path: str, before: Sequence[str], after: Sequence[str]) -> bool:
     """A file may have errors already, or syntax that is newer than our parsers."""
     old, new = ("\n".join([*lines, ""]) for lines in (before, after))
+    if max(len(old), len(new)) > LARGEST_FILE:  # too large to check
+        return True
     if (parser := _PARSERS.get(PurePosixPath(path).suffix)) and _parses(parser, old):
         return not _parses(parser, new)
-    return _syntax_errors(path, new) > _syntax_errors(path, old)
-
-
-def _syntax_errors(path: str, text: str) -> int:
-    root = parse(path, text)
-    errors, nodes = 0, [root] if root else []
-    while nodes:
-        node = nodes.pop()
-        errors += node.is_error or node.is_missing
-        nodes += (child for child in node.children if child.has_error)
-    return errors
+    return syntax_errors(path, new) > syntax_errors(path, old)
 
 
 def _parses(parser: Callable[[str], object], text: str) -> bool:

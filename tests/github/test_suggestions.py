@@ -116,3 +116,7 @@ def test_one_that_reaches_past_the_hunk_is_not_offered():
 def test_none_is_offered_for_a_file_that_models_saw_in_another_form(fields, suggestion):
     file = FileChange(**{"path": "a.txt", "hunks": (Hunk(1, 1, "+a"),)} | fields)
     assert find_anchor(finding(line=1, quote="a", suggestion="b"), file).suggestion == suggestion
+
+
+def test_none_is_offered_in_a_file_too_large_to_check():
+    assert offered("a.js", 3, "    return rows[1;", tree=MemoryTree({"a.js": FILES["a.js"] + "\n" * 10**6})) is None
