@@ -5,7 +5,7 @@ from typing import Literal
 
 from reviewer.chairman.findings import Finding
 from reviewer.change.model import FileChange, Tree
-from reviewer.github.suggestions import one_click_suggestion
+from reviewer.report.suggestions import one_click_suggestion
 
 
 @dataclass(frozen=True, slots=True)
