@@ -64,6 +64,12 @@ class Reviewer(ConfigSection):
     """The longest that one call may take."""
     price: Price | None = None
     """Prices for a model that the built-in table lacks or has wrong."""
+    lookups: bool | None = None
+    """Whether the model may read and search the repository. On by default, except for `openai-compatible`."""
+
+    @property
+    def looks_up(self) -> bool:
+        return self.provider in DEFAULT_MODELS if self.lookups is None else self.lookups
 
     @field_validator("name")
     @classmethod

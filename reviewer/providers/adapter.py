@@ -5,22 +5,30 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import httpx2
+from socksio import SOCKSError
 
 from reviewer.config import models
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.protocol import CallError, Fault, Request, Tokens, ToolCall, Turn
 from reviewer.providers.rejections import Rejection
-from reviewer.providers.transport import Event, http_client, parse_event
+from reviewer.providers.transport import Event, http_client, parse_event, proxy_for
 
 Json = dict[str, Any]
 
 MAX_CACHE_MARKS = 4
 CONVERSATION_CACHE_MARKS = 2
+SCHEMA_WORDS = r"response.?(format|mime|json)|json.?(schema|mode|object)|structured.?output|(output|text)\w*\.format"
+STREAM_WORDS = r"\bstream(ing)?\b"
+SYSTEM_WORDS = (
+    r"(system|developer).{0,20}(role|message|prompt|instruction)|role.{0,60}(system|developer|alternate)"
+    r"|only.{0,20}user and assistant"
+)
 TOOL_WORDS = r"\btools?\b|tool.?(use|choice|call)|function.?call"
+PROXY_OUTAGES = re.compile(r"^5\d\d|unreachable|connection refused|ttl expired", re.IGNORECASE)
 TLS_MISTAKES = re.compile(r"certificate|wrong.version.number|record.layer.failure", re.IGNORECASE)
 
 
@@ -36,19 +44,21 @@ class Draft:
 
 class Adapter(ABC):
     NORMAL_STOPS: ClassVar[tuple[str, ...]]
-    FAULTY_STOPS: ClassVar[Mapping[str, Fault]]  # a stop that is in neither is `unreadable`
-    OPTIONAL: ClassVar[Mapping[str, str]] = {}  # what a body can do without, and the words in which a server refuses it
+    FAULTY_STOPS: ClassVar[Mapping[str, Fault]]  # by how the word starts; a stop that is in neither is `unreadable`
+    OPTIONAL: ClassVar[Mapping[str, str]]  # what a body can do without, and the words in which a server refuses it
+    SCHEMA_IN_PROMPT = False
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.model = endpoint.reviewer.model
         self.effort = models.effort(endpoint.reviewer)
         self.max_output_tokens = models.limits(endpoint.reviewer).max_output_tokens
-        self.http = http_client()
+        self.http = http_client(endpoint.url)
         self._refused: frozenset[str] = frozenset()
 
     @abstractmethod
-    def body(self, request: Request, refused: frozenset[str]) -> Json: ...
+    def body(self, request: Request, refused: frozenset[str]) -> Json:
+        """It may hold parameters that are refused, which are then dropped."""
 
     @abstractmethod
     async def send(self, body: Json, draft: Draft) -> None: ...
@@ -64,7 +74,7 @@ class Adapter(ABC):
         while True:
             draft, refused = Draft(), self._refused
             try:
-                await self.send(self.body(request, refused), draft)
+                await self.send(self._accepted(request, refused), draft)
                 return self._turn(request, draft)
             except Exception as error:  # noqa: BLE001 - the SDKs also raise built-in errors on a malformed body
                 failure = self._explain(error)
@@ -88,17 +98,25 @@ class Adapter(ABC):
     async def close(self) -> None:
         await self.http.aclose()
 
+    def _accepted(self, request: Request, refused: frozenset[str]) -> Json:
+        """The body without what this server refuses, but with all that the model must be told."""
+        if self.SCHEMA_IN_PROMPT or "schema" in refused:
+            request = replace(request, system=(*request.system, _schema_instruction(request)))
+        if "system role" in refused:
+            first = UserMessage("\n\n".join([*request.system, request.messages[0].text]))
+            request = replace(request, system=(), messages=(first, *request.messages[1:]))
+        return {name: value for name, value in self.body(request, refused).items() if name not in refused}
+
     def _refused_option(self, rejection: Rejection, request: Request, refused: frozenset[str]) -> str | None:
+        sent = self._accepted(request, refused)
         named = (option for option, words in self.OPTIONAL.items() if rejection.refuses(words))
-        return next(
-            (name for name in named if self.body(request, refused | {name}) != self.body(request, refused)), None
-        )
+        return next((option for option in named if self._accepted(request, refused | {option}) != sent), None)
 
     def _turn(self, request: Request, draft: Draft) -> Turn:
         if not draft.stop:
             raise CallError("server", "the reply broke off before its end")
         if draft.stop not in self.NORMAL_STOPS:
-            fault = self.FAULTY_STOPS.get(draft.stop, "unreadable")
+            fault = next((f for word, f in self.FAULTY_STOPS.items() if draft.stop.startswith(word)), "unreadable")
             stop = self.endpoint.quote(f"{draft.stop}: {draft.detail}" if draft.detail else draft.stop)
             cut = f"truncated: raise max_output_tokens ({self.max_output_tokens:,} now) or lower effort"
             advice = {"truncated": cut, "refused": "the model refused"}.get(fault, "the reply did not end normally")
@@ -115,6 +133,8 @@ class Adapter(ABC):
 
     def _explain(self, error: BaseException) -> CallError:
         address, causes = self.endpoint.address, list(_causes(error))
+        if proxy := proxy_for(self.endpoint.url):
+            address += f" through the proxy at {proxy.url}"
         for cause in causes:
             match cause:
                 case CallError():
@@ -126,6 +146,9 @@ class Adapter(ABC):
                 case httpx2.ConnectError() if TLS_MISTAKES.search(str(cause)):  # waiting does not mend these
                     said = self.endpoint.quote(cause)
                     return CallError("bad_request", f"no TLS with {address}: check base_url or SSL_CERT_FILE ({said})")
+                case httpx2.ProxyError() | SOCKSError() if not PROXY_OUTAGES.search(str(cause)):
+                    said = self.endpoint.quote(cause)
+                    return CallError("bad_request", f"no way to {address}: check the proxy variables ({said})")
                 case httpx2.ConnectError() | httpx2.ProxyError():
                     return CallError("server", f"cannot connect to {address} ({self.endpoint.quote(cause)})")
                 case httpx2.NetworkError() | httpx2.RemoteProtocolError() | OSError():
@@ -154,7 +177,7 @@ def system_blocks(request: Request) -> list[tuple[str, bool]]:
     return [(block, place < marks or place == len(blocks)) for place, block in enumerate(blocks, 1)]
 
 
-def schema_instruction(request: Request) -> str:
+def _schema_instruction(request: Request) -> str:
     schema = json.dumps(dict(request.schema), separators=(",", ":"), ensure_ascii=False)
     return f"Reply with one JSON object that follows this schema:\n{schema}"
 

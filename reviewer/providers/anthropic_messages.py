@@ -10,7 +10,16 @@ from urllib.parse import quote
 import httpx2
 from anthropic import AsyncAnthropic
 
-from reviewer.providers.adapter import CONVERSATION_CACHE_MARKS, Adapter, Draft, Json, count, read_stream, system_blocks
+from reviewer.providers.adapter import (
+    CONVERSATION_CACHE_MARKS,
+    SCHEMA_WORDS,
+    Adapter,
+    Draft,
+    Json,
+    count,
+    read_stream,
+    system_blocks,
+)
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
 from reviewer.providers.transport import TIMEOUT, Event, parse_event
@@ -24,6 +33,13 @@ class AnthropicMessages(Adapter):
         "max_tokens": "truncated",
         "model_context_window_exceeded": "truncated",
         "refusal": "refused",
+        "schema_enforcement_failed": "malformed",
+    }
+    OPTIONAL: ClassVar[Mapping[str, str]] = {
+        "effort": r"effort|output_config: ",
+        "schema": rf"{SCHEMA_WORDS}|output_(format|config: )",
+        "thinking": r"adaptive|support thinking|thinking(: extra| is not supported)",
+        "cache marks": r"cache_control|prompt caching",
     }
 
     def __init__(self, endpoint: Endpoint) -> None:
@@ -40,18 +56,21 @@ class AnthropicMessages(Adapter):
 
     def body(self, request: Request, refused: frozenset[str]) -> Json:
         messages = [_message(message, in_blocks=bool(request.tools)) for message in request.messages]
+        mark = {} if "cache marks" in refused else CACHE_MARK
         body: Json = {
             "model": self.model,
             "max_tokens": self.max_output_tokens,
             "messages": messages,
-            "output_config": {"format": {"type": "json_schema", "schema": dict(request.schema)}},
             "stream": True,
         }
         if blocks := system_blocks(request):
-            body["system"] = [{"type": "text", "text": text} | (CACHE_MARK if mark else {}) for text, mark in blocks]
+            body["system"] = [{"type": "text", "text": text} | (mark if marked else {}) for text, marked in blocks]
         if self.effort:
             body["thinking"] = {"type": "adaptive"}
-            body["output_config"]["effort"] = self.effort
+        if self.effort and "effort" not in refused:
+            body["output_config"] = {"effort": self.effort}
+        if "schema" not in refused:
+            body.setdefault("output_config", {})["format"] = {"type": "json_schema", "schema": dict(request.schema)}
         if request.tools:
             body["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": dict(tool.parameters)}
@@ -61,7 +80,7 @@ class AnthropicMessages(Adapter):
                 body["tool_choice"] = {"type": "none"}
             # One mark reads what the last request wrote, however many blocks back that is; one writes for the next.
             for message in [message for message in messages if message["role"] == "user"][-CONVERSATION_CACHE_MARKS:]:
-                message["content"][-1] |= CACHE_MARK
+                message["content"][-1] |= mark
         return body
 
     async def send(self, body: Json, draft: Draft) -> None:

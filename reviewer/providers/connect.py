@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from reviewer.config.reviewers import Reviewer
 from reviewer.providers.endpoint import Endpoint, find_endpoint
-from reviewer.providers.protocol import CallError, Provider
+from reviewer.providers.protocol import Provider
 
 # The SDKs share dependencies with circular imports, which two threads can see half loaded. Taking turns is no slower.
 _importing = threading.Lock()
@@ -18,11 +18,7 @@ def connect(reviewer: Reviewer, environ: Mapping[str, str]) -> Provider:
     """Blocks while it imports the one SDK. Sends nothing. Raises CallError for an unusable key or address."""
     endpoint = find_endpoint(reviewer, environ)
     with _importing, _without_collection():
-        try:
-            return _adapter(endpoint)
-        except (OSError, ValueError) as error:
-            advice = "cannot set up a connection: check SSL_CERT_FILE and the proxy variables"
-            raise CallError("bad_request", f"{advice} ({type(error).__name__})") from None
+        return _adapter(endpoint)
 
 
 @contextmanager

@@ -8,9 +8,19 @@ import httpx2
 from google import genai
 from google.genai import types
 
-from reviewer.providers.adapter import Adapter, Draft, Json, count, read_stream, system_blocks
+from reviewer.providers.adapter import (
+    SCHEMA_WORDS,
+    SYSTEM_WORDS,
+    Adapter,
+    Draft,
+    Json,
+    count,
+    read_stream,
+    system_blocks,
+)
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
+from reviewer.providers.rejections import Rejection
 from reviewer.providers.transport import Event, parse_event, ssl_context
 
 REFUSALS = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED"
@@ -22,7 +32,15 @@ class Gemini(Adapter):
         "MAX_TOKENS": "truncated",
         "CONTINUATION": "truncated",
         **dict.fromkeys([*REFUSALS.split(), "prompt blocked"], "refused"),
+        "MALFORMED_": "malformed",
     }
+    OPTIONAL: ClassVar[Mapping[str, str]] = {
+        "store": r"\bstore\b",
+        "effort": r"thinking",
+        "schema": SCHEMA_WORDS,
+        "system role": SYSTEM_WORDS,
+    }
+    _method = "streamGenerateContent?alt=sse"
 
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
@@ -44,11 +62,12 @@ class Gemini(Adapter):
 
     def body(self, request: Request, refused: frozenset[str]) -> Json:
         config: Json = {"maxOutputTokens": self.max_output_tokens}
-        config |= {"responseMimeType": "application/json", "responseJsonSchema": dict(request.schema)}
+        if "schema" not in refused:
+            config |= {"responseMimeType": "application/json", "responseJsonSchema": dict(request.schema)}
         body: Json = {"contents": list(map(_content, request.messages)), "generationConfig": config, "store": False}
         if blocks := system_blocks(request):  # cached with no mark
             body["systemInstruction"] = {"role": "user", "parts": [{"text": text} for text, _ in blocks]}
-        if self.effort:
+        if self.effort and "effort" not in refused:
             config["thinkingConfig"] = {"thinking_level": self.effort.upper()}
         if request.tools:
             functions = [
@@ -62,9 +81,17 @@ class Gemini(Adapter):
 
     async def send(self, body: Json, draft: Draft) -> None:
         """Beneath the SDK's typed methods, which encode signatures anew and drop the fields that they do not know."""
-        request = self._api._build_request("post", f"{self._path}:streamGenerateContent?alt=sse", body)
-        response: Any = await self._api._async_request(request, stream=True)
-        await read_stream(response.response_stream, draft, _take)
+        method = self._method
+        try:
+            request = self._api._build_request("post", f"{self._path}:{method}", body)
+            response: Any = await self._api._async_request(request, stream=True)
+        except Rejection as rejection:
+            if rejection.status not in (404, 405, 501) or "not_found" in rejection.wording or "stream" not in method:
+                raise
+            self._method = "generateContent"  # the answer was not Google's: a gateway that has no route for streams
+            await self.send(body, draft)
+        else:
+            await read_stream(response.response_stream, draft, _take)
 
     def read(self, item: Json) -> Iterator[str | ToolCall]:
         if call := item.get("functionCall"):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import ClassVar
 
-from reviewer.providers.adapter import Draft, Json, rejection_in, schema_instruction
+from reviewer.providers.adapter import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, Draft, Json, rejection_in
 from reviewer.providers.openai_client import OpenAIAdapter, function, read_usage, strict_schema
 from reviewer.providers.protocol import CallError, Fault, Request, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import unknown_model
@@ -30,14 +30,18 @@ class OpenAIChat(OpenAIAdapter):
     }
     OPTIONAL: ClassVar[Mapping[str, str]] = {
         # Sent first since Ollama silently ignores its successor, while a server that wants the successor says so.
-        "max_tokens": r"max_completion_tokens",
+        "max_tokens parameter": r"max_completion_tokens|(unknown|unrecognized|unsupported).{0,40}max_tokens",
         "store": r"\bstore\b",
         "stream_options": r"stream_options|include_usage",
         "reasoning_effort": r"reasoning.effort|does not support thinking",
         "tool_choice": r"tool.choice",
-        "json_schema": r"response.format|json.schema|structured.output",
-        "json_object": r"response.format|json.object|json mode",
+        "schema": rf"{SCHEMA_WORDS}|\bschema\b|\bstrict\b|grammar",
+        "json_object": SCHEMA_WORDS,
+        "stream": STREAM_WORDS,
+        "system role": SYSTEM_WORDS,
+        "earlier reasoning": r"reasoning",
     }
+    SCHEMA_IN_PROMPT = True  # most servers use the schema to constrain sampling and never show it; some ignore it
     _has_called = False
 
     async def complete(self, request: Request) -> Turn:
@@ -48,25 +52,24 @@ class OpenAIChat(OpenAIAdapter):
         return turn
 
     def body(self, request: Request, refused: frozenset[str]) -> Json:
-        # Most servers use the schema to constrain sampling and never show it to the model; some ignore it.
-        system = {"role": "system", "content": "\n\n".join([*request.system, schema_instruction(request)])}
+        system = [{"role": "system", "content": "\n\n".join(request.system)}] if request.system else []
         optional = {
             "store": False,
-            "stream_options": {"include_usage": True},
+            "stream_options": None if "stream" in refused else {"include_usage": True},
             "reasoning_effort": self.effort,
             "tools": [{"type": "function", "function": function(tool)} for tool in request.tools] or None,
             "tool_choice": "none" if request.tools and request.must_answer else None,
         }
         body = {
             "model": self.model,
-            "messages": [system, *(item for message in request.messages for item in _messages(message))],
-            "max_completion_tokens" if "max_tokens" in refused else "max_tokens": self.max_output_tokens,
+            "messages": [*system, *(item for message in request.messages for item in _messages(message, refused))],
+            "max_completion_tokens" if "max_tokens parameter" in refused else "max_tokens": self.max_output_tokens,
             "stream": True,
-            **{name: value for name, value in optional.items() if name not in refused and value is not None},
+            **{name: value for name, value in optional.items() if value is not None},
         }
         if request.tools and not request.must_answer:  # a server that enforces a format can call no tool
             return body
-        if "json_schema" not in refused:
+        if "schema" not in refused:
             body["response_format"] = {"type": "json_schema", "json_schema": strict_schema(request)}
         elif "json_object" not in refused:
             body["response_format"] = {"type": "json_object"}
@@ -98,9 +101,10 @@ class OpenAIChat(OpenAIAdapter):
                 raise
 
 
-def _messages(message: UserMessage | Turn) -> Iterator[Event]:
+def _messages(message: UserMessage | Turn, refused: frozenset[str]) -> Iterator[Event]:
     if isinstance(message, Turn):
-        yield from message.native
+        dropped = REASONING_FIELDS if "earlier reasoning" in refused else ()
+        yield {name: value for name, value in message.native[0].items() if name not in dropped}
         return
     for result in message.results:
         yield {"role": "tool", "tool_call_id": result.call.id, "content": result.text}

@@ -5,7 +5,7 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from reviewer.config import models
-from reviewer.providers.adapter import Draft, Json, system_blocks
+from reviewer.providers.adapter import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, Draft, Json, system_blocks
 from reviewer.providers.openai_client import OpenAIAdapter, function, read_usage, strict_schema
 from reviewer.providers.protocol import Fault, Request, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import Rejection
@@ -23,9 +23,17 @@ class OpenAIResponses(OpenAIAdapter):
         "refusal": "refused",
         "failed": "server",
     }
+    OPTIONAL: ClassVar[Mapping[str, str]] = {
+        "store": r"\bstore\b",
+        "reasoning": r"effort|parameter.{0,4}reasoning|support reasoning",
+        "cache marks": r"prompt_cache",
+        "schema": SCHEMA_WORDS,
+        "stream": STREAM_WORDS,
+        "system role": SYSTEM_WORDS,
+    }
 
     def body(self, request: Request, refused: frozenset[str]) -> Json:
-        marks = models.takes_cache_breakpoints(self.endpoint.reviewer)
+        marks = models.takes_cache_breakpoints(self.endpoint.reviewer) and "cache marks" not in refused
         system = [
             {"type": "input_text", "text": text} | (CACHE_MARK if marks and mark else {})
             for text, mark in system_blocks(request)
@@ -35,10 +43,11 @@ class OpenAIResponses(OpenAIAdapter):
             "model": self.model,
             "input": [{"role": "developer", "content": system}, *items] if system else items,
             "max_output_tokens": self.max_output_tokens,
-            "text": {"format": {"type": "json_schema", **strict_schema(request)}},
             "store": False,
             "stream": True,
         }
+        if "schema" not in refused:
+            body["text"] = {"format": {"type": "json_schema", **strict_schema(request)}}
         if marks:  # `implicit` also marks the last message, at a surcharge that only a later turn earns back
             body["prompt_cache_options"] = {"mode": "implicit" if request.tools else "explicit"}
         if self.effort:

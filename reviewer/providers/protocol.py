@@ -18,6 +18,7 @@ Fault = Literal[
     "overflow",
     "truncated",
     "unreadable",
+    "malformed",  # the vendor says that the model broke the schema or a call; another try may not
     "budget",
     "interrupted",
 ]

@@ -1,9 +1,11 @@
 """A server's error, in any vendor's shape, as one of our faults."""
 
+import json
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -12,11 +14,15 @@ from reviewer.providers.protocol import CallError, Fault
 
 # Vendors disagree on statuses (spent credit is a 400, 402 or 429), so their codes and words come first.
 WORDING: Mapping[Fault, str] = {
-    "bad_key": r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)",
+    # A cap on money, or on a day's or a month's use. Waiting for a minute does not lift it, as it does a rate limit.
     "quota": (
-        r"insufficient_quota|\bquota_exceeded|spend_limit_reached|billing_(error|hard_limit|not_active)|credit balance"
-        r"|api usage limits|spending cap|credits are depleted|requestsperday|tokenspermodelperday|limit: 0\b"
+        r"insufficient.?(quota|credit|balance|fund)|\bquota_exceeded|billing_(error|hard_limit|not_active)|limit: 0\b"
+        r"|(spend|spending|usage|cost|credit|billing|budget|key|hard)[ _-](limit|cap\b)|credit.balance|payment.required"
+        r"|(budget|credit|balance|fund|allowance)s?\b.{0,40}(exceeded|exhausted|depleted|reached|too low|used up)"
+        r"|(exceed\w*|out of|over|no more|not enough|reached|max)\b.{0,30}\b(budget|credits?|funds)\b"
+        r"|budget.?(exceeded|exhausted)|exceeded.?budget|per.?(day|week|month)|(daily|weekly|monthly).{0,20}(limit|quota|cap)"
     ),
+    "bad_key": r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)",
     "overflow": (
         r"context_length_exceeded|exceed_context_size|string_above_max_length|maximum (context|model) length"
         r"|exceed\w* (the )?(available |model's |max |maximum )?context|context (size|length) has been exceeded"
@@ -25,6 +31,15 @@ WORDING: Mapping[Fault, str] = {
     ),
     "unknown_model": r"model_not_found|deploymentnotfound|\bmodel\b.{0,100} (not found|does not exist)|invalid model",
     "refused": r"content_filter|content_policy|invalid_prompt|(bio|cyber)_policy|policy_violation",
+    "malformed": r"tool_use_failed|json_validate_failed|(failed to parse|error parsing) tool call",
+}
+REFUSING = r"support|requires|allowed|enabled|invalid|unknown|unrecognized|must"
+# What a server may refuse that we cannot do without, and the setting that changes it.
+SETTINGS = {
+    r"max.?(output|completion|new)?.?tokens": "lower max_output_tokens",
+    r"anthropic-workspace-id": "name the workspace in headers",
+    r"effort|thinking.(level|config|type)": "set effort to none",
+    r"\btool|function.?call|reasoning_content": "set lookups to false",
 }
 STATUSES: Mapping[int, Fault] = {
     401: "bad_key",
@@ -39,6 +54,7 @@ STATUSES: Mapping[int, Fault] = {
     501: "bad_request",
     504: "timeout",
 }
+WRAPPERS = ("error", "metadata", "raw", "innererror", "message", "detail")
 CODE_FIELDS = ("type", "code", "error_code", "status", "param", "details")
 
 
@@ -46,9 +62,9 @@ class Rejection(Exception):
     """An error status, or an error in place of a reply."""
 
     def __init__(self, body: object, status: int | None = None, headers: Mapping[str, str] | None = None) -> None:
-        error = _innermost(body)
-        self.message = _message(error)
-        codes = " ".join(str(error[name]) for name in CODE_FIELDS if error.get(name)).lower()
+        errors = list(_unwrapped(body))
+        self.message = ": ".join(dict.fromkeys(filter(None, map(_message, errors))))
+        codes = " ".join(str(error[name]) for error in errors for name in CODE_FIELDS if error.get(name)).lower()
         self.wording = f"{self.message.lower()} {codes}"
         self.status = status or _implied_status(codes)
         self._said = f"HTTP {status}: {self.message}".removesuffix(": ") if status else self.message or codes
@@ -58,8 +74,8 @@ class Rejection(Exception):
 
     def refuses(self, words: str) -> bool:
         """Whether it is about this part of the request. For that OpenRouter answers 404, and llama.cpp 500."""
-        possible = self.fault == "bad_request" or (self.status in (404, 500) and not self._worded)
-        return possible and bool(re.search(words, self.wording))
+        disguised = self.status in (404, 500, 502) and not self._worded and re.search(REFUSING, self.wording)
+        return bool((self.fault == "bad_request" or disguised) and re.search(words, self.wording))
 
     def explain(self, endpoint: Endpoint) -> CallError:
         return CallError(self.fault, self._advice(endpoint), retry_after=self.retry_after)
@@ -85,8 +101,13 @@ class Rejection(Exception):
                 return f"rate limited ({said})"
             case "bad_request" if self.status < 400:
                 return f"{endpoint.address} redirects, and we do not follow: set base_url to the final address"
+            case "bad_request" if self.status == 407:
+                return "the proxy wants a user and a password: put them in the proxy variable's address"
             case "bad_request":
-                return f"the request was rejected ({said})"
+                settings = (f": {advice}" for words, advice in SETTINGS.items() if self.refuses(words))
+                return f"the request was rejected{next(settings, '')} ({said})"
+            case "malformed":
+                return f"the model's reply was malformed ({said})"
             case _:
                 return f"the server failed ({said})"
 
@@ -106,18 +127,28 @@ def _implied_status(codes: str) -> int:
     return 500 if re.search(r"overloaded|server_?error|api_error|timeout|unavailable", codes) else 400
 
 
-def _innermost(body: object) -> Mapping[str, Any]:
+def _unwrapped(body: object, depth: int = 0) -> Iterator[Mapping[str, Any]]:
+    """The error, and those inside it: a gateway passes on its vendor's, as an object or as JSON in a string."""
+    if isinstance(body, str):
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body)
     if isinstance(body, list) and body:
         body = body[0]
-    if isinstance(body, dict):
-        return _innermost(body["error"]) if body.get("error") else body
-    return {"message": body}
+    if not isinstance(body, dict):
+        yield {"message": body}
+    elif depth < 8:
+        inner = {name: body[name] for name in WRAPPERS if body.get(name) and not _is_report(body[name])}
+        yield {name: value for name, value in body.items() if name not in inner}
+        for value in inner.values():
+            yield from _unwrapped(value, depth + 1)
+
+
+def _is_report(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) and "msg" in item for item in value)
 
 
 def _message(error: Mapping[str, Any]) -> str:
     message = error.get("message") or error.get("detail") or ""
-    if isinstance(message, dict):
-        return _message(message)
     if isinstance(message, list):  # a validation report, which also repeats the prompt
         return "; ".join(f"{item.get('loc')}: {item.get('msg')}" for item in message if isinstance(item, dict))
     return "" if str(message).lstrip().startswith("<") else str(message)[:2000]

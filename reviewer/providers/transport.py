@@ -7,6 +7,8 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 import anyio
 import httpx2
@@ -29,13 +31,38 @@ def ssl_context() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
-def http_client() -> httpx2.AsyncClient:
+def connection_to(url: str) -> dict[str, Any]:
+    """Arguments for an HTTP client. Left to itself, it fails on any unusable proxy, even one that it would not use."""
+    try:
+        return {"verify": ssl_context(), "proxy": proxy_for(url), "trust_env": False}
+    except OSError as error:
+        raise CallError("bad_request", f"cannot load certificates: check SSL_CERT_FILE ({error.strerror})") from None
+
+
+def proxy_for(url: str) -> httpx2.Proxy | None:
+    proxies, scheme = getproxies(), urlsplit(url).scheme
+    if not (kind := next((kind for kind in (scheme, "all") if proxies.get(kind)), None)):
+        return None
+    from requests.utils import should_bypass_proxies  # unlike the standard library, it knows address ranges
+
+    if should_bypass_proxies(url, None):
+        return None
+    address = proxies[kind].strip()
+    with suppress(ValueError, httpx2.InvalidURL):
+        proxy = httpx2.Proxy(address if "://" in address else f"http://{address}")
+        if proxy.url.host and 0 < (proxy.url.port or 80) < 2**16:
+            return proxy
+    advice = f"use http://HOST:PORT or socks5://HOST:PORT, or add {urlsplit(url).hostname} to NO_PROXY"
+    raise CallError("bad_request", f"{kind.upper()}_PROXY is no proxy that we can use: {advice}")
+
+
+def http_client(url: str) -> httpx2.AsyncClient:
     async def prepare(request: httpx2.Request) -> None:
         request.extensions["trace"] = _keep_alive
 
     anyio.get_available_backends()  # imports now what the first call would import on the event loop
     return httpx2.AsyncClient(
-        verify=ssl_context(),
+        **connection_to(url),
         auth=httpx2.Auth(),  # or a password in the address would replace the key
         timeout=TIMEOUT,
         limits=httpx2.Limits(max_connections=None),

@@ -41,3 +41,9 @@ def test_limits(provider, settings, expected):
 )
 def test_effort(provider, model, asked, sent):
     assert effort(reviewer_of(provider, model=model, effort=asked)) == sent
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai", "gemini", COMPATIBLE])
+def test_lookups_are_on_by_default_except_on_a_compatible_server(provider):
+    assert reviewer_of(provider).looks_up == (provider != COMPATIBLE)
+    assert [reviewer_of(provider, lookups=choice).looks_up for choice in (True, False)] == [True, False]

@@ -155,7 +155,7 @@ class FakeVendors:
             return wire.reply(text, None, self._usage(call, text))
         if answer.fault == "hang":
             return None
-        if answer.fault in ("refused", "truncated", "early_end"):
+        if answer.fault in ("refused", "truncated", "malformed", "early_end"):
             # Whole, clean JSON: only the stop reason tells a client that it must not be trusted.
             text = json.dumps(default_answer(call))
             return wire.reply(text, answer.fault, self._usage(call, text))

@@ -100,7 +100,7 @@ def stopping(reason):
 @pytest.mark.parametrize(
     ("reason", "fault"),
     [
-        ("schema_enforcement_failed", "unreadable"),
+        ("schema_enforcement_failed", "malformed"),
         ("model_context_window_exceeded", "truncated"),
         ("pause_turn", "unreadable"),
         ("a_new_reason", "unreadable"),
@@ -157,6 +157,8 @@ def test_openais_commentary_is_no_part_of_the_answer(vendors):
     [
         ({"promptFeedback": {"blockReason": "OTHER"}}, "refused"),
         ({"candidates": [{"finishReason": "RECITATION"}]}, "refused"),
+        ({"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]}, "malformed"),
+        ({"candidates": [{"finishReason": "MALFORMED_RESPONSE", "content": {"parts": [{"text": "{}"}]}}]}, "malformed"),
         ({"candidates": [{"finishReason": "CONTINUATION", "continuationToken": "bW9yZQ=="}]}, "truncated"),
         ({"candidates": [{"finishReason": "MAX_TOKENS", "content": {"role": "model"}}]}, "truncated"),
         ({"candidates": [{"finishReason": "OTHER", "content": {"parts": [{"text": "{}"}]}}]}, "unreadable"),

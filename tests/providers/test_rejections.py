@@ -18,6 +18,41 @@ from tests.providers.calls import reviewer_of
         (429, {"type": "rate_limit_error", "details": {"error_code": "contract_spend_limit_reached"}}, "quota"),
         (429, {"type": "rate_limit_error", "error_code": "ramp_limit_exceeded"}, "rate_limit"),
         (400, "You have reached your specified API usage limits.", "quota"),
+        (
+            429,
+            {"type": "budget_exceeded", "message": "Budget has been exceeded! Current cost: 10.2, Max budget: 10"},
+            "quota",
+        ),
+        (429, {"type": "budget_exceeded"}, "quota"),
+        (401, {"type": "authentication_error", "message": "ExceededBudget: User=7 over budget. Spend=5.1"}, "quota"),
+        (403, "Key limit exceeded (total limit).", "quota"),
+        (412, "API key usage limit exceeded", "quota"),
+        (429, {"code": "cost_limit_exceeded"}, "quota"),
+        (429, "Your team has used all available credits or reached its monthly spending limit.", "quota"),
+        (429, "Rate limit exceeded: free-models-per-day", "quota"),
+        (429, "Too many tokens per day, please wait before trying again.", "quota"),
+        (500, "litellm.BudgetExceededError", "quota"),
+        (503, "The team is out of credits", "quota"),
+        (None, {"code": "429", "message": "Insufficient funds"}, "quota"),
+        (
+            502,
+            {"message": "Provider returned error", "metadata": {"raw": '{"error": {"type": "insufficient_quota"}}'}},
+            "quota",
+        ),
+        (
+            429,
+            "Rate limit reached on requests per min (RPM): Limit 3. Add a payment method at /account/billing.",
+            "rate_limit",
+        ),
+        (429, "You exceeded your current quota, please check your plan and billing details.", "rate_limit"),
+        (
+            429,
+            "Rate limit exceeded for api_key: abc. Limit type: requests. Current limit: 5, Remaining: 0.",
+            "rate_limit",
+        ),
+        (400, "max_tokens must be greater than thinking.budget_tokens", "bad_request"),
+        (400, {"code": "tool_use_failed", "message": "Failed to call a function."}, "malformed"),
+        (500, "Failed to parse tool call arguments as JSON", "malformed"),
         (402, "Insufficient Balance", "quota"),
         (429, "Quota exceeded for metric: generate_content_free_tier_requests, limit: 0, model: x", "quota"),
         (429, "Quota exceeded for metric: generate_content_requests, limit: 10, model: x", "rate_limit"),
@@ -78,7 +113,7 @@ def test_geminis_delay_is_in_the_body():
     assert Rejection(body, 429).retry_after == 34
 
 
-FIELDS = st.sampled_from(["error", "message", "detail", "details", "code", "type", "loc", "msg"])
+FIELDS = st.sampled_from(["error", "message", "detail", "details", "code", "type", "loc", "msg", "metadata", "raw"])
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(FIELDS, inner, max_size=4),

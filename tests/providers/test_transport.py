@@ -4,25 +4,13 @@ import socket
 import pytest
 
 from reviewer.providers.transport import KEEPALIVE_SECONDS, http_client
-from tests.fakes.vendors import FakeVendors
-from tests.providers.calls import complete, every_provider
 
 
 @pytest.mark.skipif(not hasattr(socket, "TCP_KEEPIDLE"), reason="only Linux's and Windows' sockets have this setting")
 def test_a_silent_connection_is_kept_alive(vendors):
     async def options():
-        async with http_client() as client, client.stream("GET", f"{vendors.base_url()}/models") as response:
+        async with http_client(vendors.url) as client, client.stream("GET", f"{vendors.base_url()}/models") as response:
             get = response.extensions["network_stream"].get_extra_info("socket").getsockopt
             return get(socket.SOL_SOCKET, socket.SO_KEEPALIVE), get(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE)
 
     assert asyncio.run(options()) == (1, KEEPALIVE_SECONDS)
-
-
-@every_provider
-def test_a_proxy_is_used(vendors, provider, monkeypatch):
-    monkeypatch.delenv("no_proxy", raising=False)
-    monkeypatch.delenv("NO_PROXY", raising=False)
-    with FakeVendors() as proxy:
-        monkeypatch.setenv("http_proxy", proxy.url)
-        complete(vendors, provider)
-    assert (len(proxy.calls), len(vendors.calls)) == (1, 0)

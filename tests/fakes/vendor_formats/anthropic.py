@@ -6,7 +6,7 @@ from tests.fakes.vendor_formats import wire
 from tests.fakes.vendor_formats.wire import Call, Raw, only, require
 
 REFUSED_KEYWORDS = "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength maxItems oneOf not"
-STOPS = {None: "end_turn", "truncated": "max_tokens", "refused": "refusal"}
+STOPS = {None: "end_turn", "truncated": "max_tokens", "refused": "refusal", "malformed": "schema_enforcement_failed"}
 ERRORS = {
     "bad_key": (401, "authentication_error", "Invalid bearer token"),
     "quota": (400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."),
@@ -36,8 +36,8 @@ class Anthropic:
         require("budget_tokens" not in body.get("thinking", {}), "thinking.budget_tokens is not supported")
         if body["model"] == "claude-haiku-4-5":
             require("effort" not in config and "thinking" not in body, "This model does not support effort.")
-        only(config["format"], "type schema")
-        schema, blocks = config["format"]["schema"], body.get("system", [])
+        only(config.get("format", ()), "type schema")
+        schema, blocks = config.get("format", {}).get("schema", {}), body.get("system", [])
         wire.check_schema(schema, refused=REFUSED_KEYWORDS, closed=True)
         contents = [block for message in body["messages"] for block in _blocks(message)]
         texts = [block["text"] for block in (*blocks, *contents) if block["type"] == "text"]

@@ -14,7 +14,6 @@ class Chat(OpenAIErrors):
             return None
         only(body, f"{PARAMETERS} stream_options tools tool_choice")
         require(body.get("messages"), "'messages' is required")
-        require(body.get("stream"), "This fake only streams.")
         described = body.get("response_format", {}).get("json_schema")
         schema = strict_schema(described) if described else {}
         first, *others = body["messages"]

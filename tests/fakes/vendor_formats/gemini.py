@@ -6,7 +6,7 @@ from dataclasses import replace
 from tests.fakes.vendor_formats import wire
 from tests.fakes.vendor_formats.wire import Call, Raw, only, require
 
-STOPS = {"truncated": "MAX_TOKENS", "refused": "SAFETY"}
+STOPS = {"truncated": "MAX_TOKENS", "refused": "SAFETY", "malformed": "MALFORMED_FUNCTION_CALL"}
 OVER_QUOTA = "You exceeded your current quota, please check your plan and billing details."
 ERRORS = {
     "bad_key": (400, "INVALID_ARGUMENT", "API key not valid.", {"reason": "API_KEY_INVALID"}),
@@ -32,10 +32,10 @@ class Gemini:
         config = body["generationConfig"]
         only(config, "maxOutputTokens responseMimeType responseJsonSchema thinkingConfig")
         require(config.get("maxOutputTokens", 1) <= 65_536, "maxOutputTokens is out of range.")
-        require(config["responseMimeType"] == "application/json", "A schema needs the JSON MIME type.")
         levels = set(config.get("thinkingConfig", {}).values())
         require(levels <= {"LOW", "MEDIUM", "HIGH", "XHIGH"}, "Invalid value at 'thinking_level'.")
-        schema = config["responseJsonSchema"]
+        schema = config.get("responseJsonSchema", {})
+        require(not schema or config["responseMimeType"] == "application/json", "A schema needs the JSON MIME type.")
         wire.check_schema(schema, refused="allOf not if then else")
         system = "\n\n".join(part["text"] for part in body.get("systemInstruction", {}).get("parts", ()))
         functions = [function for tool in body.get("tools", ()) for function in tool["functionDeclarations"]]

@@ -31,11 +31,10 @@ class Responses(OpenAIErrors):
             return None
         newer = "" if body["model"] == "gpt-4.1" else " reasoning prompt_cache_options"
         only(body, "model input max_output_tokens text store stream tools tool_choice" + newer)
-        require(body.get("stream"), "This fake only streams.")
         require(16 <= body.get("max_output_tokens", 16) <= 128_000, "Invalid 'max_output_tokens'.")
         effort = body.get("reasoning", {}).get("effort", "low")
         require(effort in ("low", "medium", "high", "xhigh", "max"), "Unsupported value: 'reasoning.effort'.")
-        schema = strict_schema(body["text"]["format"])
+        schema = strict_schema(body["text"]["format"]) if "text" in body else {}
         blocks = [block for item in body["input"] if item.get("role") == "developer" for block in item["content"]]
         prefixes = wire.marked_prefixes(blocks, "prompt_cache_breakpoint")
         require(newer or not prefixes, "Unsupported parameter: 'prompt_cache_breakpoint'.")

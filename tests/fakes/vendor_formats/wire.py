@@ -101,7 +101,7 @@ class Fail:
     retry_after: float | None = None
 
     def __post_init__(self):
-        assert self.fault in FAULTS, self.fault
+        assert self.fault in (*FAULTS, "malformed"), self.fault  # only Anthropic and Gemini have the last
 
 
 @dataclass
