@@ -13,7 +13,7 @@ from socksio import SOCKSError
 
 from reviewer.config import models
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import CallError, Fault, Request, Tokens, ToolCall, Turn
+from reviewer.providers.protocol import CallError, Fault, Request, Tokens, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import Rejection
 from reviewer.providers.transport import Event, http_client, parse_event, proxy_for
 
@@ -116,7 +116,8 @@ class Adapter(ABC):
         if not draft.stop:
             raise CallError("server", "the reply broke off before its end")
         if draft.stop not in self.NORMAL_STOPS:
-            fault = next((f for word, f in self.FAULTY_STOPS.items() if draft.stop.startswith(word)), "unreadable")
+            known = next(filter(draft.stop.startswith, self.FAULTY_STOPS), "")
+            fault = self.FAULTY_STOPS.get(known, "unreadable")
             stop = self.endpoint.quote(f"{draft.stop}: {draft.detail}" if draft.detail else draft.stop)
             cut = f"truncated: raise max_output_tokens ({self.max_output_tokens:,} now) or lower effort"
             advice = {"truncated": cut, "refused": "the model refused"}.get(fault, "the reply did not end normally")

@@ -54,13 +54,6 @@ def address(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
-def data_use_warning(reviewer: Reviewer) -> str | None:
-    """Nothing in a key or a reply tells whether it is paid for, so every key for Google's own address gets this."""
-    if reviewer.provider != "gemini" or reviewer.base_url:
-        return None
-    return "Google may train on code that is sent with a free Gemini key: use a paid key for private code"
-
-
 def secret_values(reviewers: Iterable[Reviewer], environ: Mapping[str, str]) -> frozenset[str]:
     """Every key and token in reach, also those of vendors that are not on the panel."""
     names = {*OTHER_SECRETS, *(name for vendor in VENDORS.values() for name in vendor.key_variables)}

@@ -60,7 +60,7 @@ class OpenAIChat(OpenAIAdapter):
             "tools": [{"type": "function", "function": function(tool)} for tool in request.tools] or None,
             "tool_choice": "none" if request.tools and request.must_answer else None,
         }
-        body = {
+        body: Json = {
             "model": self.model,
             "messages": [*system, *(item for message in request.messages for item in _messages(message, refused))],
             "max_completion_tokens" if "max_tokens parameter" in refused else "max_tokens": self.max_output_tokens,

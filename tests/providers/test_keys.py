@@ -33,12 +33,6 @@ def test_the_config_outranks_the_variable_which_outranks_the_vendor():
     assert keys.address(reviewer_of("openai", base_url="https://own.test/v1/"), environ) == "https://own.test/v1"
 
 
-def test_only_a_key_for_googles_own_address_is_warned_about():
-    assert "Google may train on code" in keys.data_use_warning(reviewer_of("gemini"))
-    assert keys.data_use_warning(reviewer_of("gemini", base_url="https://gateway.test")) is None
-    assert keys.data_use_warning(reviewer_of("openai")) is None
-
-
 def test_secrets_include_keys_that_no_reviewer_uses():
     assert keys.secret_values([reviewer_of(COMPATIBLE, api_key_env="OWN")], ALL) == set("aoghw")
     assert keys.secret_values([], {"OPENAI_API_KEY": " ", "OWN": "w"}) == set()
