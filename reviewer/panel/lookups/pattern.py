@@ -1,0 +1,58 @@
+"""A model's search pattern. RE2 runs it, in time that is linear in the text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import re2
+
+LARGEST_PROGRAM = 5_000
+LONGEST_LINE = 10_000  # bytes of a line that are searched
+_MASK = re.compile(rb"\[REDACTED:[a-z-]+\]")
+
+
+class SearchPattern:
+    """It matches as a regular expression and also as plain text, since models write `total(items)` for both."""
+
+    def __init__(self, pattern: str) -> None:
+        options = re2.Options()
+        options.log_errors, options.never_nl, options.never_capture = False, True, True
+        source = pattern.encode(errors="replace")
+        self.problem = ""  # why it is no regular expression that we can run
+        try:
+            if re2.compile(source, options).programsize > LARGEST_PROGRAM:
+                self.problem = "it is too complex"
+        except re2.error as error:
+            self.problem = error.args[0].decode(errors="replace").partition(":")[0]
+        plain = re2.escape(source)
+        self._compiled = re2.compile(
+            plain if self.problem or plain == source else b"(?m)%b|%b" % (plain, source), options
+        )
+        self._margin = int(b"\\b" in source.lower())  # a word boundary looks one character beyond the match
+
+    def find(self, data: bytes, start: int) -> int | None:
+        found = self._compiled.search(data, start)
+        return found.start() if found else None
+
+    def matching_lines(self, masked: Sequence[str]) -> Iterator[int]:
+        """Their numbers."""
+        data = "\n".join(masked).encode()
+        start, number = 0, 1
+        while masked and start <= len(data) and (found := self.find(data, start)) is not None:
+            number += data.count(b"\n", start, found)
+            line = masked[number - 1].encode()
+            if self._matches(line):
+                yield number
+            start, number = data.rfind(b"\n", 0, found) + len(line) + 2, number + 1
+
+    def _matches(self, line: bytes) -> bool:
+        """Only between masks, where the line is the same as in the unmasked file.
+
+        Files are picked by their unmasked text. If a mask could match, `REDACTED|ghp_a` would tell a key's letters.
+        """
+        framed = b"\n" + line + b"\n"
+        edges = [1]
+        for mask in _MASK.finditer(framed):
+            edges += (mask.start() - self._margin, mask.end() + self._margin)
+        edges.append(len(line) + 1)
+        spans = ((start, min(end, LONGEST_LINE)) for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return any(start <= end and self._compiled.search(framed, start, end) for start, end in spans)
