@@ -107,6 +107,3 @@ def _cut(text: str, max_bytes: int) -> str:
     if measure(text) <= max_bytes:
         return text
     return text.encode()[: max_bytes - measure(CUT_MARK)].decode(errors="ignore") + CUT_MARK
-
-
-Block = PromptPart

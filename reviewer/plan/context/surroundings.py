@@ -18,7 +18,7 @@ from reviewer.plan.context.symbols import Impact, Symbol, changed_symbols
 from reviewer.plan.context.users import Users
 from reviewer.plan.focus import is_test
 from reviewer.plan.model import Chunk, Excerpt
-from reviewer.redaction.secrets import is_secret_file
+from reviewer.redaction.files import is_secret_file
 
 T = TypeVar("T")
 
@@ -51,9 +51,6 @@ class Surroundings:
     def prepare(self, chunks: Sequence[Chunk]) -> None:
         """Searches the repository once for all the chunks. It saves time and changes no result."""
         self._users.search(symbol for chunk in chunks for symbol in self._edits(chunk).symbols)
-
-    def prepare_places(self, places: Iterable[tuple[str, int | None, int]]) -> None:
-        """Nothing is left to prepare."""
 
     def of_chunk(self, chunk: Chunk, max_bytes: int) -> tuple[Excerpt, ...]:
         files, symbols = self._edits(chunk)
