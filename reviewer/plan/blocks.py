@@ -1,7 +1,7 @@
 """Pieces of a prompt, each with the most tokens that it can take."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -77,18 +77,27 @@ def code(diff: str, surroundings: str) -> PromptPart:
 
 def code_within(chunk: Chunk, excerpts: Iterable[Excerpt], max_bytes: int) -> PromptPart:
     """The whole diff, and the excerpts that there is room for beside it."""
-    room = max_bytes - chunk.size
-    kept = []
-    for excerpt in excerpts:
-        text = excerpt.text
-        if (size := len(text.encode())) <= room:
-            kept.append(text)
+    texts = fitting((excerpt.text for excerpt in excerpts), max_bytes - chunk.size, lambda text: len(text.encode()))
+    return code(chunk.text, "".join(texts))
+
+
+def fitting(texts: Iterable[str], room: int, size_of: Callable[[str], int]) -> Iterator[str]:
+    """Each text for which there is still room when its turn comes."""
+    for text in texts:
+        if (size := size_of(text)) <= room:
             room -= size
-    return code(chunk.text, "".join(kept))
+            yield text
 
 
 # What `code` adds to the bytes that it is given.
 CODE_FRAME = code("x", "x")
+
+
+def fenced_within(name: str, text: str, max_tokens: int) -> PromptPart:
+    """The heading `prompts/<name>.md` and as much of the text as there is room for, which may be none."""
+    label = name.rpartition("/")[2]
+    frame = section(builtin(name), fenced(label, "x")).tokens
+    return section(builtin(name), fenced(label, *shorten([text], max_tokens - frame)))
 
 
 def shorten(texts: Sequence[str], max_bytes: int) -> list[str]:

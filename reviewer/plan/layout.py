@@ -14,7 +14,7 @@ from reviewer.terms import Lens
 
 MAX_INSTRUCTION_BYTES = 20_000  # for all of a prompt that is neither code nor spec
 # What the project's own text must leave for the focus and the frameworks, and the tokens that this usually takes.
-RESERVED_BYTES = 3_000
+RESERVED_BYTES = 2_200
 RESERVED_TOKENS = 1_300
 
 

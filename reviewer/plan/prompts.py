@@ -14,8 +14,11 @@ from reviewer.plan.blocks import (
     builtin,
     code_within,
     fenced,
+    fenced_within,
+    fitting,
     foreign,
     join,
+    measure,
     prose,
     schema_tokens,
     section,
@@ -32,6 +35,8 @@ from reviewer.wording import printable
 EXCERPT_BYTES = 24_000
 MAX_RULING_BYTES = 24_000
 MAX_CLAIM_BYTES = 6_000
+MAX_LOOKED_UP_BYTES = 40_000
+MAX_EARLIER_BYTES = 6_000
 MESSAGE_TOKENS = 64  # what a vendor puts around the messages
 LEAST_FREE_TOKENS = 2_000  # of which a chunk gets the 1,000 bytes that the config allows as its least
 REVIEW_TASK = prose("Review the diff. Reply with the JSON object only.")
@@ -68,31 +73,69 @@ class Prompter:
         left = min(layout.room - join(*self._advise(chunk, layout)).tokens for layout in self._panel) - chunk.size
         return max(0, min(left, max(EXCERPT_BYTES, chunk.size // 4)))
 
-    def review(self, chunk: Chunk, lenses: Collection[Lens], excerpts: Sequence[Excerpt], *, partial: bool) -> Prompt:
-        """`partial` says that the chunk is not the whole change."""
+    def review(
+        self,
+        chunk: Chunk,
+        lenses: Collection[Lens],
+        excerpts: Sequence[Excerpt],
+        *,
+        partial: bool,
+        lookups: bool = False,
+        read_earlier: Collection[str] = (),
+    ) -> Prompt:
+        """`partial` says that the chunk is not the whole change, and `lookups` that the reviewer has tools.
+
+        `read_earlier` are the changed files that are left out, since a review of an earlier commit read them.
+        """
         layout = self._layout(frozenset(lenses))
         frameworks, advice = self._advise(chunk, layout)
-        code = code_within(chunk, excerpts, layout.room - frameworks.tokens - advice.tokens)
-        body = join(self._spec("part" if partial else "whole"), advice, code, REVIEW_TASK)
-        stable = _texts(layout.rules, layout.patterns, frameworks)
+        tools = builtin("lookups") if lookups else PromptPart()
+        room = layout.room - join(frameworks, advice, tools).tokens
+        paths = "\n".join(sorted(map(printable, read_earlier)))
+        earlier = fenced_within("read_earlier", paths, min(MAX_EARLIER_BYTES, room - chunk.size))
+        code = code_within(chunk, excerpts, room - earlier.tokens)
+        body = join(self._spec("part" if partial else "whole"), advice, earlier, code, REVIEW_TASK)
+        stable = _texts(layout.rules, join(layout.patterns, tools), frameworks)
         return Prompt(stable, body.text, "review", REVIEW_SCHEMA)
 
-    def ruling(self, finding: Finding, chunk: Chunk, excerpts: Sequence[Excerpt]) -> Prompt:
-        """`chunk` is the diff near the finding. It and the excerpts share `ruling_bytes`."""
+    def ruling(
+        self,
+        finding: Finding,
+        chunk: Chunk,
+        excerpts: Sequence[Excerpt],
+        *,
+        lookups: bool = False,
+        looked_up: Sequence[str] = (),
+        sections: Sequence[tuple[str, str]] = (),
+    ) -> Prompt:
+        """`chunk` is the diff near the finding. It and the excerpts share `ruling_bytes`.
+
+        `looked_up` are the fenced results of its reviewer's lookups, of which those are given that fit whole.
+        `sections` are further untrusted texts, each with the name of its heading in `prompts/`.
+        """
         paths = [finding.path] if finding.path else chunk.paths
         general = everywhere(self._guidance.false_positives)
         room = self._pattern_room
         stable = join(*map(foreign, shorten(general, room)))
         scoped = join(*map(foreign, shorten(self._advice.patterns.on(paths), room - stable.tokens)))
         frameworks = self._advice.frameworks(paths, room - stable.tokens - scoped.tokens, practices=False)
+        tools = builtin("lookups") if lookups else PromptPart()
+        room = self._ruling_room - tools.tokens
+        share = min(MAX_RULING_BYTES, (room - chunk.size) // (len(sections) or 1))
+        further = join(*(fenced_within(name, text, share) for name, text in sections))
+        code = code_within(chunk, excerpts, room - further.tokens)
+        left = room + CODE_FRAME.tokens - join(further, code, builtin("looked_up")).tokens
+        results = fitting(dict.fromkeys(looked_up), min(MAX_LOOKED_UP_BYTES, left), measure)
         body = join(
             self._spec("ruling"),
             section(PATTERNS_HEADING, scoped),
-            code_within(chunk, excerpts, self._ruling_room),
+            code,
+            section(builtin("looked_up"), *map(foreign, results)),
             _claim(_describe(finding, self._claim_room)),
+            further,
             RULING_TASK,
         )
-        patterns = join(builtin("false_positives"), section(PATTERNS_HEADING, stable))
+        patterns = join(builtin("false_positives"), section(PATTERNS_HEADING, stable), tools)
         return Prompt(_texts(builtin("ruling"), patterns, frameworks), body.text, "ruling", RULING_SCHEMA)
 
     def _advise(self, chunk: Chunk, layout: Layout) -> tuple[PromptPart, PromptPart]:
@@ -118,7 +161,7 @@ class Prompter:
         tokens = self._window - schema_tokens(REVIEW_SCHEMA) - frame.tokens
         if (lacking := least_tokens(lenses) + LEAST_FREE_TOKENS - tokens) > 0:
             raise self._too_small(lacking, spec_bytes)
-        size = MAX_INSTRUCTION_BYTES - (frame.size - spec_bytes)
+        size = MAX_INSTRUCTION_BYTES - (frame.size - spec_bytes) - builtin("lookups").size
         return lay_out(self._guidance, lenses, tokens=tokens, size=size, usual_local=self._advice.usual_bytes)
 
     def _too_small(self, lacking: int, spec_bytes: int) -> InputError:
@@ -149,11 +192,13 @@ def _claim(text: str) -> PromptPart:
 def _describe(finding: Finding, max_bytes: int) -> str:
     """Without who said it, how many agreed or how grave they thought it."""
     lines = "-".join(str(number) for number in dict.fromkeys((finding.line, finding.end_line)) if number)
+    path = finding.path or finding.unplaced_path
     fields = {
-        "Place": ":".join(filter(None, (printable(finding.path), lines))) if finding.path else "the change as a whole",
+        "Place": ":".join(filter(None, (printable(path), lines))) if path else "the change as a whole",
         "Title": finding.title,
         "Description": finding.description,
         "Impact": finding.impact,
+        "Also claimed": "this worked before the change" if finding.regression else "",
         "Quote": finding.quote,
     }
     return "\n".join(filter(None, shorten([f"{name}: {text}" for name, text in fields.items() if text], max_bytes)))

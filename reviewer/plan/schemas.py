@@ -47,6 +47,7 @@ REVIEW_SCHEMA = record(
             severity={"type": "number"},
             confidence={"type": "number"},
             preexisting={"type": "boolean"},
+            regression={"type": "boolean"},
         )
     ),
     summary=TEXT,

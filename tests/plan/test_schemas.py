@@ -25,5 +25,5 @@ def test_a_schema_is_portable_and_its_prompt_names_every_field(schema, prompt):
 
 def test_a_finding_has_the_fields_of_a_claim_and_may_have_no_place():
     finding = REVIEW_SCHEMA["properties"]["findings"]["items"]["properties"]
-    assert set(finding) == {field.name for field in fields(Claim)} - {"reviewer", "lone_lens", "chunk"}
+    assert set(finding) == {field.name for field in fields(Claim)} - {"reviewer", "lone_lens", "chunk", "unplaced_path"}
     assert {name for name in finding if "null" in finding[name]["type"]} == {"path", "line", "end_line", "suggestion"}
