@@ -43,7 +43,7 @@ class Origin(NamedTuple):
 
 class History:
     def __init__(self, git: Git, selector: Selector) -> None:
-        self._git, self._scratch, self._selector = git, scratch_repository(git), selector
+        self._git, self._selector = git, selector
         self.commit, self.code, self.edits = cache(self._commit), cache(self._code), cache(self._edits)
 
     def log(self, *selection: str) -> list[Commit]:
@@ -86,7 +86,10 @@ class History:
             return
         ranges = (f"-L{max(line - _MARGIN, 1)},{line + _MARGIN}" for line in sorted(lines))
         wanted = (*options, *("--ignore-rev", start) * skip, *ranges)
-        listing = self._git.text("-c", "core.quotePath=false", *_BLAME, *wanted, start, "--", path)
+        try:
+            listing = self._git.text("-c", "core.quotePath=false", *_BLAME, *wanted, start, "--", path)
+        except GitError:  # as for a name that is not UTF-8; one file must not cost the other cases
+            return
         older: dict[tuple[str, str], dict[int, Tokens]] = defaultdict(dict)
         for name, line_then, line_now, path_then in _BLAMED_LINE.findall(listing):
             origin, faulty = Origin(name, path_then, int(line_then)), lines.get(int(line_now))
@@ -112,8 +115,10 @@ class History:
 
     def _code(self, commit: Commit) -> tuple[FileChange, ...]:
         """Its change without tests, prose and the files that a review would skip."""
+        if not commit.parents:
+            return ()
         try:
-            files = compare(self._git, self._scratch, commit.parents[0], commit.id) if commit.parents else ()
+            files = compare(self._git, scratch_repository(self._git), commit.parents[0], commit.id)
         except GitError:
             raise
         except InputError:  # too large to read, and so for a case

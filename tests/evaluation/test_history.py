@@ -158,6 +158,14 @@ def test_two_fixes_of_one_commit_make_one_case_with_two_bugs(project):
     assert bugs(project) == {culprit: ["a.py:3", "a.py:1"]}
 
 
+def test_files_that_git_takes_for_binary_or_cannot_name_do_not_stop_the_search(project):
+    culprit = project.commit({"wide.py": BUGGY.encode("utf-16")}, "Add last")
+    project.commit({"wide.py": FIXED.encode("utf-16")}, MESSAGE)
+    project.commit({"caf\udce9.py": BUGGY}, "Add it again")
+    project.commit({"caf\udce9.py": FIXED}, MESSAGE)
+    assert bugs(project) == {culprit: ["wide.py:2"]}
+
+
 def test_the_surest_bugs_come_first(project):
     added = [project.commit({f"{name}.py": f"{name} = 1\n"}, f"Add {name}") for name in "abc"]
     for name, message in zip("abc", (f"Fix a\n\nFixes: {added[0]}", "Fix a crash in b", "Fix c"), strict=True):
