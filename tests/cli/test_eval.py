@@ -126,7 +126,7 @@ def test_the_panel_is_judged_by_the_text_that_leads_and_a_reviewer_by_its_own(ev
 
 
 def test_a_repeat_counts_against_precision_and_a_finding_outside_the_change_does_not(evaluate, vendors):
-    findings = [said("search"), said("search", f"Again: {BUGS['search']}"), said("unseen", NOISE)]
+    findings = [said("search"), said("search", f"Again: {BUGS['search']}"), said("unseen", NOISE, quote=CODE["clean"])]
     vendors.respond = lambda c: {"findings": findings * (case_of(c) == "search"), "ruling": "unsure"}
     assert counts(evaluate()["panels"][0]["union"]) == (3, 2, 1, 2)
 
