@@ -9,10 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import changes, context, growth, merge, ours, peer, pushes, side_by_side
+from benchmarks import changes, context, growth, incremental, lookups, merge, ours, peer, pushes, side_by_side
 from tests.repos import Repo
 
-PARTS = ("peer", "growth", "pushes", "context", "merge")
+PARTS = ("peer", "growth", "incremental", "pushes", "context", "lookups", "merge")
 OFFLINE = ("unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
 
 
@@ -25,7 +25,7 @@ def main() -> None:
     args = parser.parse_args()
     sphinx, peer_environment = args.directory.resolve() / "sphinx", args.directory.resolve() / "peer"
 
-    if "peer" in args.only:
+    if {"peer", "incremental"} & set(args.only):
         peer.install(peer_environment, args.python)
     changes.import_releases(sphinx)
     if any(name != "lo" for _, name in socket.if_nameindex()):
@@ -37,6 +37,8 @@ def main() -> None:
     parts = {
         "peer": lambda: side_by_side.report(repo, peer_environment, args.repeats),
         "growth": lambda: growth.report(repo, args.repeats),
+        "incremental": lambda: incremental.report(repo, peer_environment),
+        "lookups": lambda: lookups.report(args.repeats),
         "pushes": lambda: pushes.report(repo),
         "context": lambda: context.report(args.repeats),
         "merge": lambda: merge.report(args.repeats),

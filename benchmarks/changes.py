@@ -1,5 +1,6 @@
 """Real changes: source releases of Sphinx, committed one over the other."""
 
+import random
 import re
 import subprocess
 import sys
@@ -42,6 +43,9 @@ class Change:
     def patches(self) -> dict[str, str]:
         texts = re.split(r"^(?=diff --git )", self._diff(), flags=re.MULTILINE)[1:]
         return {path: text for (_, _, path), text in zip(self.statuses, texts, strict=True)}
+
+    def text(self, path: str) -> str:
+        return self.repo.git_bytes("show", f"{self.name}:{path}").decode()
 
     def size(self, paths: Iterable[str]) -> int:
         return sum(len(self.patches[path].encode()) for path in paths)
@@ -99,6 +103,32 @@ def package_copies(repo: Repo, copies: int) -> Change:
         repo.git("rm", "-r", "--quiet", "--force", "--cached", *(f"sphinx*/{name}/*" for name in BULKY_FOLDERS))
         trees.append(repo.git("write-tree"))
     return between(repo, f"copies-{copies}", *trees)
+
+
+def some_files(repo: Repo, count: int) -> Change:
+    """The medium change, in this many of the package's modules chosen at random."""
+    old, new = RELEASES["medium"]
+    modified = repo.git("diff", "--name-only", "--diff-filter=M", old, new, "--", "sphinx/*.py").split("\n")
+    repo.git("read-tree", old)
+    for path in random.Random(0).sample(modified, count):
+        repo.git("update-index", "--cacheinfo", f"100644,{repo.git('rev-parse', f'{new}:{path}')},{path}")
+    return between(repo, f"files-{count}", old, repo.git("write-tree"))
+
+
+def pushed(change: Change, name: str, path: str, text: str) -> Change:
+    """The change with one more commit, which writes one file."""
+    repo, after = change.repo, Change(change.repo, name)
+    with tempfile.TemporaryDirectory() as directory:
+        file = Path(directory, "pushed")
+        file.write_text(text)
+        blob = repo.git("hash-object", "-w", str(file))
+    repo.git("read-tree", change.name)
+    repo.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
+    repo.git(
+        "branch", "--force", name, repo.git("commit-tree", "-m", "Push", "-p", change.name, repo.git("write-tree"))
+    )
+    repo.git("branch", "--force", after.base, change.base)
+    return after
 
 
 def _decode(line: bytes) -> str:

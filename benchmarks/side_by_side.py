@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import ours, peer, table
+from benchmarks import lookups, ours, peer, table
 from benchmarks.changes import RELEASES, Change, between
 from benchmarks.ours import THREE_VENDORS, Setting
 from benchmarks.process import median
@@ -13,6 +13,7 @@ from tests.repos import Repo
 
 ACTION, COMMAND, THREE, CACHED = "Action", "command", "Action, three vendors", "Action, cached"
 COMMAND_CACHED, PEER, UNCAPPED = "command, cached", "PR-Agent", "PR-Agent, uncapped"
+LOOKUPS = {"five lookups in one turn": 1, "five lookups in five turns": 5}
 
 
 def report(repo: Repo, peer_environment: Path, repeats: int) -> None:
@@ -27,8 +28,10 @@ def report(repo: Repo, peer_environment: Path, repeats: int) -> None:
 
     table.ratio_heading("Against PR-Agent", PEER)
     for size, runs in results.items():
-        theirs, most = (UNCAPPED, 0.25) if size == "large" else (PEER, 0.30)
+        theirs, most = (UNCAPPED, 0.20) if size == "large" else (PEER, 0.25)
         table.ratio(f"CPU, one OpenAI reviewer, {files[size]}", runs[ACTION].cost.cpu, runs[theirs].cost.cpu, "s", most)
+        for name in LOOKUPS:
+            table.ratio(f"The same, {name}", runs[name].cost.cpu, runs[theirs].cost.cpu, "s", 1.25 * most)
     for size in ("small", "medium"):
         runs = results[size]
         table.ratio(f"CPU, three vendors, {files[size]}", runs[THREE].cost.cpu, runs[PEER].cost.cpu, "s", 1)
@@ -37,6 +40,11 @@ def report(repo: Repo, peer_environment: Path, repeats: int) -> None:
     table.ratio(f"CPU, `reviewer --help`, against {files['small']}", help_cpu, small[PEER].cost.cpu, "s", 0.03)
     their_peak = min(large[PEER].cost.megabytes, large[UNCAPPED].cost.megabytes)
     table.ratio(f"Peak memory, {files['large']}", large[ACTION].cost.megabytes, their_peak, "MB", 0.5)
+
+    table.ratio_heading("What lookups add", "Without")
+    for size, runs in results.items():
+        for name in LOOKUPS:
+            table.ratio(f"CPU, {files[size]}, {name}", runs[name].cost.cpu, runs[ACTION].cost.cpu, "s", 1.25)
 
     table.heading("What is sent", "Measure", "Ours", "Target", "")
     for size, change in changes.items():
@@ -73,6 +81,8 @@ def _round(change: Change, theirs: Callable[..., Run]) -> Iterator[tuple[str, Ru
         first, again = ours.reviews([change, change], setting)
         require(not again.calls, "a cached rerun called a model", "")
         yield from zip(names, (first, again), strict=True)
+    for name, turns in LOOKUPS.items():
+        yield name, ours.review(change, Setting(respond=partial(lookups.five_a_chunk, turns), lookups=5))
     yield THREE, ours.review(change, Setting(THREE_VENDORS))
 
 

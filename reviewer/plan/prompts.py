@@ -80,22 +80,20 @@ class Prompter:
         excerpts: Sequence[Excerpt],
         *,
         partial: bool,
-        lookups: bool = False,
         read_earlier: Collection[str] = (),
     ) -> Prompt:
-        """`partial` says that the chunk is not the whole change, and `lookups` that the reviewer has tools.
+        """`partial` says that the chunk is not the whole change.
 
         `read_earlier` are the changed files that are left out, since a review of an earlier commit read them.
         """
         layout = self._layout(frozenset(lenses))
         frameworks, advice = self._advise(chunk, layout)
-        tools = builtin("lookups") if lookups else PromptPart()
-        room = layout.room - join(frameworks, advice, tools).tokens
+        room = layout.room - join(frameworks, advice).tokens
         paths = "\n".join(sorted(map(printable, read_earlier)))
         earlier = fenced_within("read_earlier", paths, min(MAX_EARLIER_BYTES, room - chunk.size))
         code = code_within(chunk, excerpts, room - earlier.tokens)
         body = join(self._spec("part" if partial else "whole"), advice, earlier, code, REVIEW_TASK)
-        stable = _texts(layout.rules, join(layout.patterns, tools), frameworks)
+        stable = _texts(layout.rules, layout.patterns, frameworks)
         return Prompt(stable, body.text, "review", REVIEW_SCHEMA)
 
     def ruling(
@@ -104,7 +102,6 @@ class Prompter:
         chunk: Chunk,
         excerpts: Sequence[Excerpt],
         *,
-        lookups: bool = False,
         looked_up: Sequence[str] = (),
         sections: Sequence[tuple[str, str]] = (),
     ) -> Prompt:
@@ -119,8 +116,7 @@ class Prompter:
         stable = join(*map(foreign, shorten(general, room)))
         scoped = join(*map(foreign, shorten(self._advice.patterns.on(paths), room - stable.tokens)))
         frameworks = self._advice.frameworks(paths, room - stable.tokens - scoped.tokens, practices=False)
-        tools = builtin("lookups") if lookups else PromptPart()
-        room = self._ruling_room - tools.tokens
+        room = self._ruling_room
         share = min(MAX_RULING_BYTES, (room - chunk.size) // (len(sections) or 1))
         further = join(*(fenced_within(name, text, share) for name, text in sections))
         code = code_within(chunk, excerpts, room - further.tokens)
@@ -135,7 +131,7 @@ class Prompter:
             further,
             RULING_TASK,
         )
-        patterns = join(builtin("false_positives"), section(PATTERNS_HEADING, stable), tools)
+        patterns = join(builtin("false_positives"), section(PATTERNS_HEADING, stable))
         return Prompt(_texts(builtin("ruling"), patterns, frameworks), body.text, "ruling", RULING_SCHEMA)
 
     def _advise(self, chunk: Chunk, layout: Layout) -> tuple[PromptPart, PromptPart]:

@@ -263,14 +263,6 @@ def test_a_claim_without_a_place_or_code_can_be_ruled_on():
     assert "## Diff" not in body
 
 
-def test_only_a_model_that_has_tools_is_told_of_them():
-    prompter, chunk = prompter_for(["a.py"]), chunk_of("a.py")
-    for lookups in (False, True):
-        review = prompter.review(chunk, LENSES, (), partial=False, lookups=lookups)
-        ruling = prompter.ruling(FINDING, chunk, (), lookups=lookups)
-        assert ["read_file" in text_of(prompt) for prompt in (review, ruling)] == [lookups] * 2
-
-
 def test_files_that_were_read_earlier_are_named_inside_a_fence():
     prompter, chunk = prompter_for(["a.py"]), chunk_of("a.py")
     body = prompter.review(chunk, LENSES, (), partial=True, read_earlier=["c\n.py", "b.py"]).body
@@ -292,8 +284,8 @@ def test_lookups_earlier_files_and_further_texts_stay_within_the_window(window):
     prompter = prompter_for(["a.py"], panel=[model(window, max_output_tokens=2048)])
     chunk, many = filled(["a.py"], prompter.chunk_bytes), ["é" * size for size in range(100, 400)]
     excerpts = excerpts_of(prompter.excerpt_bytes(chunk))
-    review = prompter.review(chunk, LENSES, excerpts, partial=True, lookups=True, read_earlier=many)
+    review = prompter.review(chunk, LENSES, excerpts, partial=True, read_earlier=many)
     near, more = filled(["a.py"], prompter.ruling_bytes // 2), [("conventions", "é" * 50_000)] * 2
     for sections in ((), more):
-        ruling = prompter.ruling(FINDING, near, excerpts, lookups=True, looked_up=many, sections=sections)
+        ruling = prompter.ruling(FINDING, near, excerpts, looked_up=many, sections=sections)
         assert max(tokens(review), tokens(ruling)) <= window - 2048

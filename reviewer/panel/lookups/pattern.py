@@ -8,6 +8,10 @@ import re2
 LARGEST_PROGRAM = 5_000
 LONGEST_LINE = 10_000  # bytes of a line that are searched
 _MASK = re.compile(rb"\[REDACTED:[a-z-]+\]")
+_ESCAPE_OR_CLASS = re.compile(r"\\(?:[pPx]\{.*?\}|x..|[pP].|\d+|.)|\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]])*+\]", re.DOTALL)
+_CERTAIN_WORD = re.compile(r"\w+(?![*?+])", re.ASCII)
+_MOST_WORDS = 8
+_GROUP = re.compile(r"\([^()]*\)")
 
 
 class SearchPattern:
@@ -27,7 +31,12 @@ class SearchPattern:
         self._compiled = re2.compile(
             plain if self.problem or plain == source else b"(?m)%b|%b" % (plain, source), options
         )
+        self._required = [re2.compile(word.encode(), options) for word in required_words(pattern)]
         self._margin = int(b"\\b" in source.lower())  # a word boundary looks one character beyond the match
+
+    def may_match(self, data: bytes) -> bool:
+        """Ten times as fast as the pattern itself, unless that starts with plain text."""
+        return any(word.search(data) for word in self._required)
 
     def find(self, data: bytes, start: int) -> int | None:
         found = self._compiled.search(data, start)
@@ -55,4 +64,18 @@ class SearchPattern:
             edges += (mask.start() - self._margin, mask.end() + self._margin)
         edges.append(len(line) + 1)
         spans = ((start, min(end, LONGEST_LINE)) for start, end in zip(edges[::2], edges[1::2], strict=True))
-        return any(start <= end and self._compiled.search(framed, start, end) for start, end in spans)
+        return any(
+            start <= end and self.may_match(framed[start:end]) and self._compiled.search(framed, start, end)
+            for start, end in spans
+        )
+
+
+def required_words(pattern: str) -> list[str]:
+    """Words of which every match holds one. The empty word stands for a pattern where that is hard to tell."""
+    if re.search(r"\\Q|\(\?[^:]", pattern):  # quoting and flags change what a letter means
+        return [""]
+    rest, groups = re.sub(r"\{[\d,]+\}", "*", _ESCAPE_OR_CLASS.sub(".", pattern)), 1
+    while groups:
+        rest, groups = _GROUP.subn(".", rest)
+    words = [max(_CERTAIN_WORD.findall(choice), key=len, default="") for choice in rest.split("|")]
+    return words if all(words) and len(words) <= _MOST_WORDS else [""]

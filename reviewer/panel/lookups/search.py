@@ -92,7 +92,7 @@ def _slices(lines: Sequence[str]) -> Iterator[tuple[Sequence[str], int]]:
 
 
 def _candidates(pattern: SearchPattern, block: _TextBlock) -> Iterator[str]:
-    index = 0
+    index = 0 if pattern.may_match(block.data) else len(block.starts)
     while index < len(block.starts) and (found := pattern.find(block.data, block.starts[index])) is not None:
         index = bisect_right(block.starts, found)
         yield block.paths[index - 1]
