@@ -17,7 +17,7 @@ _FUNCTION = re.compile(r"[^=]*\(|.*(?:=>|\b(?:function|def)\b|= (?:async )?\($)"
 _RECEIVER = re.compile(r"func \([^)\[]*\b(\w+)[)\[]|[^(]*\b(\w+)::\w+\(")
 _FIELD = re.compile(
     r"""\s++ (?:(?:pub|public|protected|private|readonly|static)\ )*+
-        (?: (\w+) (?:\??:\ |\ =\ |\($)              # name: type, name = value, or a method's first line
+        (?: (\w+) (?:\??:[^:]|\ =\ |\($)            # name: type, name = value, or a method's first line
           | ([A-Z]\w*+) (?:[,(]|\ +\S+(?:$|\ +`))   # a member of an enum, or a field in Go
           | (?=.*;$) [^=(]* \b(\w+) (?:\ =.*)? ;$ ) # type name;""",
     re.VERBOSE,

@@ -12,7 +12,7 @@ from reviewer.plan.context.source import SourceFile, indent
 
 OWN = ("self", "this", "cls", "Self", "super", "base")  # what code calls its own object
 _CONSTRUCTORS = ("__init__", "__new__", "initialize", "constructor")
-_SEARCHABLE = re.compile(r"(?!__|test_)\w{2,}", re.ASCII)
+_SEARCHABLE = re.compile(r"(?!__|test_|exports$)\w{2,}", re.ASCII)
 _ASSIGNED_FIELD = re.compile(r"\s*+(?:\w++(?:\.|->))*?(\w++)(?:\.|->)(\w++)(?:: [^=]+)? ?[-+|&]?=[^=]")
 _TYPE_ARGUMENTS = re.compile(r"\[[^\[\]]*\]|<[^<>]*>")
 _PARAMETER = re.compile(r"[(,]\s*+([*&.]*+\w+|\*)[^,=()]*+(=?)")

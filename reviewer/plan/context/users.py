@@ -40,6 +40,7 @@ class Users:
         self._may_read = may_read
         self._read = read
         self._found: dict[tuple[str, str], dict[str, list[Match]]] = {}  # by language family and name, then by path
+        self._texts = cache(self._join_lines)
         self._declaring = cache(self._find_declaring)
 
     def search(self, symbols: Iterable[Symbol]) -> None:
@@ -62,7 +63,7 @@ class Users:
         unique = self._declaring(family, symbol.name) <= {symbol.path}
         found = [
             (match, verb, match.text.partition(symbol.name)[2].count(","))
-            for path in _candidates(symbol, files)
+            for path in _candidates(symbol, self._texts(family, symbol.name))
             if not _TEST_DATA.search(path) and (user := self._read(path))
             for match in files[path][:_MOST_LINES]
             if match.line not in shown.get(path, ()) and (verb := _use(symbol, user, match.line, unique))
@@ -78,6 +79,9 @@ class Users:
         ranked.sort()
         best = ranked[: sum(not entry[0] for entry in ranked) + 1][: _MOST_USERS[symbol.impact]]  # one test at most
         return [User(test, turn, symbol.impact, *match[:2], why) for turn, (test, _, match, why) in enumerate(best)]
+
+    def _join_lines(self, family: str, name: str) -> dict[str, str]:
+        return {path: "".join(m.text for m in matches).lower() for path, matches in self._found[family, name].items()}
 
     def _find_declaring(self, family: str, name: str) -> set[str]:
         """Two of the files that declare the name, which is enough to know that it is not unique."""
@@ -95,11 +99,11 @@ def nearest(paths: Sequence[str], path: str, most: int) -> Sequence[str]:
     return paths[start : start + most]
 
 
-def _candidates(symbol: Symbol, files: Mapping[str, Sequence[Match]]) -> Iterable[str]:
+def _candidates(symbol: Symbol, texts: Mapping[str, str]) -> Iterable[str]:
     """A common name is in thousands of files. Those are read that name its type or module beside it, or are near."""
     home = (symbol.owner or module_parts(symbol.path)[-1]).lower()
-    likely = [path for path, matches in files.items() if home in "".join([match.text for match in matches]).lower()]
-    near = nearest(list(files), symbol.path, _MOST_NEAR_FILES)
+    likely = [path for path, text in texts.items() if home in text]
+    near = nearest(list(texts), symbol.path, _MOST_NEAR_FILES)
     return dict.fromkeys((*nearest(likely, symbol.path, _MOST_LIKELY_FILES), *near))
 
 
