@@ -8,8 +8,8 @@ from reviewer.chairman.findings import Finding
 from reviewer.chairman.replies import PanelMember, Replies, Reply
 from reviewer.change.model import Snapshot
 from reviewer.config import proposed
-from reviewer.config.settings import CONFIG_PATH, Config
-from reviewer.errors import InputError
+from reviewer.config.settings import Config
+from reviewer.config.source import ConfigSource
 from reviewer.panel.dispatch import ask_reviewers
 from reviewer.panel.members import candidates
 from reviewer.panel.panel import Panel
@@ -35,7 +35,7 @@ INTERRUPTED = Gap("The review was interrupted.")
 class Job:
     snapshot: Snapshot
     config: Config
-    config_path: str = CONFIG_PATH
+    config_source: ConfigSource = field(default_factory=ConfigSource)
     spec: str | None = None
     prior: Prior = field(default_factory=Prior)
     dismissals: tuple[Dismissal, ...] = ()
@@ -48,6 +48,7 @@ async def review(job: Job, panel: Panel) -> Report:
 async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
     """Also gives what the report was settled from, for a caller whose prior or overrides may change meanwhile."""
     config, change = job.config, job.snapshot.change
+    config_holds = tuple(_config_holds(job))  # first, since an outage at a shared config stops the run
     plan = make_plan(job.snapshot, config, job.spec, panel.reviewers, panel.secrets)
     replies = await ask_reviewers(plan, panel) if panel.reviewers else _static_replies(plan, job.snapshot)
     merged = merge_replies(replies, plan.redacted)
@@ -59,7 +60,7 @@ async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
     this = ThisReview(
         findings=tuple(replace(finding, file_digest=code.digests.get(finding.path)) for finding in merged.findings),
         grounds=Grounds(
-            dispatched=len(replies.members), answered=bool(replies.received), gaps=gaps, holds=tuple(_config_holds(job))
+            dispatched=len(replies.members), answered=bool(replies.received), gaps=gaps, holds=config_holds
         ),
         code=code,
         unread=frozenset(
@@ -75,6 +76,7 @@ async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
     return this, Report.of(
         verdict,
         label=change.label,
+        extends=job.config_source.shared,
         base=change.base,
         head=change.head,
         warnings=tuple(_warnings(job, plan, panel, replies, merged)),
@@ -106,10 +108,10 @@ def _panel_gaps(plan: Plan, panel: Panel, config: Config) -> Iterator[Gap]:
 
 
 def _config_holds(job: Job) -> Iterator[Block]:
-    try:
-        for config in proposed.configs(job.snapshot, job.config_path):
-            check_settings(job.snapshot.head, config, candidates(config))
-    except InputError as error:
+    def check(config: Config) -> None:
+        check_settings(job.snapshot.head, config, candidates(config))
+
+    if error := proposed.error_once_merged(job.snapshot, job.config_source, check):
         yield Block("invalid_config", f"This change makes the reviewer's config invalid: {error}")
 
 
@@ -118,7 +120,8 @@ def _warnings(job: Job, plan: Plan, panel: Panel, replies: Replies, merged: Merg
     yield from uncounted(replies, merged.findings)
     if not job.snapshot.change.files:
         yield "The change is empty. If you expected one, check the base or whatever made the patch."
-    if announcement := proposed.announcement(job.snapshot, job.config_path):
+    yield from job.config_source.warnings
+    if announcement := proposed.announcement(job.snapshot, job.config_source):
         yield announcement
     yield from plan.warnings
     if any(reply.spec_without_whole_change for reply in replies.received):

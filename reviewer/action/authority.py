@@ -1,18 +1,13 @@
 """Who may give a command."""
 
-import posixpath
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from reviewer.action.run import Run
-from reviewer.change.encoding import decode_text
-from reviewer.change.trees import GitTree
+from reviewer.action.settings import config_on_branch
 from reviewer.config.github import OverridesSettings
-from reviewer.config.load import CONFIG_PATHS, find_config, parse_config
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
 from reviewer.github.client import GitHubError
-from reviewer.github.fetch import open_remote
 from reviewer.github.people import roles_of
 from reviewer.github.pull import PullRequest
 
@@ -56,31 +51,10 @@ def _obey(rules: OverridesSettings, actor: str, roles: Sequence[str], pull: Pull
 
 
 def _config_of(run: Run, branch: str, *, is_admin: bool) -> Config | None:
-    named = run.inputs.text("config") or None
     try:
-        try:
-            with open_remote(run.client) as remote:
-                tip = remote.tip(branch)
-                remote.fetch(tip)
-                return find_config(GitTree(remote.git, tip), named)[0]
-        except GitHubError:  # git is down, which is just when a bypass is needed
-            return _config_by_api(run, branch, named)
+        return config_on_branch(run, branch)
     except InputError as error:
         if isinstance(error, GitHubError) and error.is_outage and not is_admin:
             raise
         run.warn(str(error))
         return None
-
-
-def _config_by_api(run: Run, branch: str, named: str | None) -> Config:
-    for path in (posixpath.normpath(named),) if named else CONFIG_PATHS:
-        try:
-            data = run.client.raw(f"contents/{quote(path)}", ref=f"refs/heads/{branch}", needs="contents: read")
-        except GitHubError as error:
-            if named or error.status != 404:
-                raise
-        else:
-            if (text := decode_text(data)) is None:
-                raise InputError(f"{path} is not a text file.")
-            return parse_config(text, path)
-    return Config()

@@ -67,14 +67,14 @@ def _review(run: Run, task: Review, check: Check, afterwards: ExitStack) -> tupl
     check.read_overrides()
     check.announce(NoReview("pending"), "Reviewing", blindly=True)  # before anything can go wrong
     snapshot = afterwards.enter_context(open_snapshot(run.client, pull))
-    config, config_path = read_config(run, snapshot)
+    config, config_source = read_config(run, snapshot)
     run.client.wait_at_most(config.budget.max_minutes * 60)
     if pull.is_draft and task.as_pushed and config.github.drafts == "wait":
         return _wait(run, check)
     job = Job(
         snapshot=snapshot,
         config=config,
-        config_path=config_path,
+        config_source=config_source,
         prior=check.memory.load(with_comment=config.github.comments.summary),
         spec=read_spec(run, snapshot, config, pull.number),
         dismissals=check.overrides.dismissals,

@@ -1,23 +1,39 @@
 """The config and the spec, both from the base branch."""
 
 import posixpath
+from functools import cache, partial
 
 from reviewer.action.run import Run
 from reviewer.change.model import Snapshot
-from reviewer.config.load import find_config
+from reviewer.change.trees import GitTree
+from reviewer.config.load import config_in_tree, load_config
 from reviewer.config.settings import Config
+from reviewer.config.source import ConfigSource, OpenRepository
 from reviewer.errors import InputError
 from reviewer.github.client import GitHubError
+from reviewer.github.fetch import open_remote
 from reviewer.github.issues import closing_issues
+from reviewer.github.shared_config import open_shared, read_file
 
 
-def read_config(run: Run, snapshot: Snapshot) -> tuple[Config, str]:
-    named = run.inputs.text("config")
+def read_config(run: Run, snapshot: Snapshot) -> tuple[Config, ConfigSource]:
+    named, shared = run.inputs.text("config"), _shared_repositories(run)
     if named and _is_being_added(snapshot, named):
-        config, path = Config(), posixpath.normpath(named)
+        config, source = Config(), ConfigSource(path=posixpath.normpath(named), open_repository=shared)
     else:
-        config, path = find_config(snapshot.trusted, named or None)
-    return config.with_max_cost(run.inputs.dollars("max_cost_usd")), path
+        config, source = config_in_tree(snapshot.trusted, named or None, shared)
+    return config.with_max_cost(run.inputs.dollars("max_cost_usd")), source
+
+
+def config_on_branch(run: Run, branch: str) -> Config:
+    named, shared = run.inputs.text("config") or None, _shared_repositories(run)
+    with open_remote(run.client) as remote:
+        try:
+            tip = remote.tip(branch)
+            remote.fetch(tip)
+        except GitHubError:  # git is down, which is just when a bypass is needed
+            return load_config(partial(read_file, run.client, f"refs/heads/{branch}"), named, shared)[0]
+        return config_in_tree(GitTree(remote.git, tip), named, shared)[0]
 
 
 def read_spec(run: Run, snapshot: Snapshot, config: Config, number: int) -> str | None:
@@ -43,3 +59,8 @@ def _is_being_added(snapshot: Snapshot, path: str) -> bool:
     """The pull request that sets the Action up must work too."""
     path = posixpath.normpath(path)
     return path not in snapshot.trusted.paths() and path in snapshot.head.paths()
+
+
+def _shared_repositories(run: Run) -> OpenRepository:
+    token = run.inputs.text("config_token") or run.client.token
+    return cache(partial(open_shared, environ=run.environ, token=token, token_name="the input config_token"))

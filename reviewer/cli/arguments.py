@@ -17,6 +17,7 @@ EXIT_CODES = "exit codes: 0 pass or bypassed, 1 blocked, 2 bad usage, config or 
 def build_parser() -> argparse.ArgumentParser:
     from reviewer.cli.eval_arguments import add_eval  # it builds on this module
     from reviewer.cli.pipeline_arguments import add_pipeline_commands
+    from reviewer.cli.setup_arguments import add_setup_commands
 
     parser = argparse.ArgumentParser(
         prog="reviewer",
@@ -44,8 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_output(plan, "terminal", "json")
 
     add_ledger_commands(commands)
-    add_command(commands, "init", "Write the workflows and a config into this repository.")
-    add_config(add_command(commands, "doctor", "Check the config, the keys and the model ids."))
+    add_setup_commands(commands)
     add_pipeline_commands(commands)
     add_eval(commands)
     return parser

@@ -31,7 +31,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
             "or give --report FILE, written by `reviewer run --format json --output FILE`."
         )
     scope, commit = reviewed.scope, reviewed.report.head
-    gate = reviewed.gate if reviewed.gate and not args.config else _read_gate(args, clone, reviewed.report)
+    gate = reviewed.gate if reviewed.gate and not args.config else _read_gate(args, environ, clone, reviewed.report)
 
     def decided() -> Report:
         return reviewed.report.settled(ledger.overrides(None, commit, scope), gate)
@@ -70,10 +70,10 @@ def _find(report: Report, name: str) -> Finding:
     return finding
 
 
-def _read_gate(args: argparse.Namespace, clone: Clone, report: Report) -> Gate:
+def _read_gate(args: argparse.Namespace, environ: Mapping[str, str], clone: Clone, report: Report) -> Gate:
     """From where the review took it, as far as a report tells."""
-    from reviewer.cli.inputs import read_config
+    from reviewer.cli.settings import read_config
 
     base = find_commit(clone.git, report.base) if clone.git and report.base else None
     trusted = GitTree(clone.git, base) if clone.git and base else DirectoryTree(clone.directory)
-    return read_config(args, trusted)[0].gate
+    return read_config(args, trusted, environ)[0].gate

@@ -1,53 +1,110 @@
-"""`reviewer doctor`: checks the config, the keys and the model ids, without spending anything."""
+"""`reviewer doctor`: checks the config, the workflows, the sign-ins and the model ids, without spending anything."""
 
 import argparse
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from reviewer.change.model import Tree
 from reviewer.change.trees import DirectoryTree
-from reviewer.cli import console
-from reviewer.cli.inputs import project_root, read_config
+from reviewer.cli import console, shipped
+from reviewer.cli.diagnosis import Diagnosis
+from reviewer.cli.inputs import project_root
+from reviewer.cli.settings import read_config
+from reviewer.cli.workflow_checks import check_workflows
+from reviewer.config.problems import spell_key
 from reviewer.config.reviewers import Reviewer
+from reviewer.config.settings import Config
+from reviewer.config.source import ConfigSource
 from reviewer.errors import Exit
-from reviewer.panel.members import candidates
+from reviewer.github.client import Client, GitHubError
+from reviewer.github.memory.status_state import CONTEXT
+from reviewer.github.required_checks import required_checks
+from reviewer.panel.members import candidates, lacks_key
 from reviewer.panel.panel import Panel
 from reviewer.plan.planner import check_settings
 from reviewer.providers.keys import key_variable
 from reviewer.providers.protocol import CallError
 from reviewer.report.escape import terminal_text
+from reviewer.wording import some
 
 CHECK_SECONDS = 30
 
 
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     tree = DirectoryTree(project_root())
-    config, path = read_config(args, tree)
+    config, source = read_config(args, tree, environ)
     panel = Panel(config, environ)
-    reviewers = panel.reviewers or candidates(config)
-
-    found = args.config or (path if tree.read(path) is not None else None)
-    results = [(True, f"config: {found} is valid" if found else f"config: there is no {path}, so the defaults apply")]
-    results += [(False, warning) for warning in check_settings(tree, config, reviewers)]
-    if not panel.reviewers and not config.reviewers:
-        results.append((False, f"no key is set: set one or more of {', '.join(map(key_variable, reviewers))}"))
-        reviewers = ()
-    elif len(reviewers) < config.gate.quorum:
-        results.append((False, f"gate.quorum is {config.gate.quorum}: set more vendors' keys, or lower it"))
-
-    async def check_all() -> list[tuple[bool, str]]:
-        return await asyncio.gather(*(_check(panel, reviewer) for reviewer in reviewers))
-
-    results += panel.run(check_all())
-    console.emit("\n".join(f"{'ok  ' if well else 'FAIL'}  {terminal_text(text)}" for well, text in results), None)
-    return Exit.OK if all(well for well, _ in results) else Exit.BAD_INPUT
+    by_oidc = any(getattr(reviewer, "auth", None) == "oidc" for reviewer in config.reviewers)
+    workflows = check_workflows(tree, extends_shared=bool(source.shared), signs_in_by_oidc=by_oidc)
+    found = [*_check_config(config, source, tree, panel), *_check_panel(config, panel, environ), *workflows]
+    if args.repo:
+        found.append(_check_required(Client.from_environ(args.repo, environ), config))
+    console.emit("\n".join(f"{level:4}  {terminal_text(text)}" for level, text in found), None)
+    if not workflows:
+        console.say("No workflow here uses the Action. To review pull requests, run `reviewer init`.")
+    return Exit.BAD_INPUT if any(diagnosis.level == "FAIL" for diagnosis in found) else Exit.OK
 
 
-async def _check(panel: Panel, reviewer: Reviewer) -> tuple[bool, str]:
+def _check_config(config: Config, source: ConfigSource, tree: Tree, panel: Panel) -> Iterator[Diagnosis]:
+    if source.files:
+        yield Diagnosis("ok", f"config: {source.files[0]} is valid")
+    else:
+        yield Diagnosis("ok", f"config: there is no {source.path}, so the defaults apply")
+    for file in source.files[1:]:
+        yield Diagnosis("ok", f"config: it extends {file}")
+    for shared in dict.fromkeys(file.repository for file in source.files):
+        if shared and not shared.is_pinned:
+            follows = f"config: it follows {shared.ref or 'the default branch'} of {shared.name}."
+            yield Diagnosis("note", f"{follows} {shipped.PIN_THE_POLICY} Today that is @{shared.commit}.")
+    for warning in (*source.warnings, *check_settings(tree, config, panel.reviewers or candidates(config))):
+        yield Diagnosis("FAIL", warning)
+
+
+def _check_panel(config: Config, panel: Panel, environ: Mapping[str, str]) -> Iterator[Diagnosis]:
+    reviewers = panel.reviewers or config.reviewers
+    if not reviewers:
+        variables = ", ".join(map(key_variable, candidates(config)))
+        yield Diagnosis("FAIL", f"no key is set: set one or more of {variables}")
+        return
+    for key, quorum in config.gate.quorums().items():
+        if len(reviewers) < quorum:
+            yield Diagnosis("FAIL", f"{spell_key(key)} is {quorum}: set more vendors' keys, or lower it")
+
+    async def check_all() -> list[Diagnosis]:
+        return await asyncio.gather(*(_check_reviewer(panel, reviewer) for reviewer in reviewers))
+
+    for reviewer, (level, text) in zip(reviewers, panel.run(check_all()), strict=True):
+        warns = shipped.may_have_free_key(reviewer) and not lacks_key(reviewer, environ)
+        yield Diagnosis(level, f"{text.removesuffix('.')}. {shipped.FREE_GEMINI_KEY}" if warns else text)
+
+
+async def _check_reviewer(panel: Panel, reviewer: Reviewer) -> Diagnosis:
     try:
         async with asyncio.timeout(CHECK_SECONDS):
             await panel.check(reviewer)
     except CallError as error:
-        return False, f"{reviewer.name}: {error}"
+        return Diagnosis("FAIL", f"{reviewer.name}: {error}")
     except TimeoutError:
-        return False, f"{reviewer.name}: no answer in {CHECK_SECONDS} s; check the network and base_url"
-    return True, f"{reviewer.name}: {reviewer.model} is available"
+        return Diagnosis("FAIL", f"{reviewer.name}: no answer in {CHECK_SECONDS} s; check the network and base_url")
+    return Diagnosis("ok", f"{reviewer.name}: {reviewer.model} is available")
+
+
+def _check_required(client: Client, config: Config) -> Diagnosis:
+    client.wait_at_most(CHECK_SECONDS)
+    unknown = f"{client.repository}: cannot tell whether `{CONTEXT}` is required"
+    advice = "Check the name, and set GH_TOKEN to a token that may read the repository."
+    try:
+        branch = client.get("")["default_branch"]
+        required = required_checks(client, branch)
+    except GitHubError as error:
+        return Diagnosis("FAIL", f"{unknown}. {error if error.is_outage else advice}")
+    if required is None:
+        return Diagnosis("FAIL", f"{unknown}. {advice}")
+    where = f"{client.repository}: {branch}"
+    if CONTEXT not in required:
+        others = f", only {some(sorted(required))}" if required else ""
+        fix = "Under Settings > Rules, add that status, and not the job, to an active ruleset."
+        return Diagnosis("FAIL", f"{where} does not require `{CONTEXT}`{others}, so it stops no merge. {fix}")
+    if not config.gate.enforce:
+        return Diagnosis("note", f"{where} requires `{CONTEXT}`, but with `gate.enforce: false` it is always green")
+    return Diagnosis("ok", f"{where} requires `{CONTEXT}`")

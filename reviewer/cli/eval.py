@@ -9,8 +9,8 @@ from typing import NamedTuple
 from reviewer.change.git import Git, GitError
 from reviewer.change.trees import DirectoryTree
 from reviewer.cli import console
-from reviewer.cli.inputs import build_panel, read_config, read_text
-from reviewer.config.load import parse_config
+from reviewer.cli.inputs import build_panel, read_text
+from reviewer.cli.settings import read_config, read_config_file
 from reviewer.config.settings import Config
 from reviewer.errors import Exit, InputError
 from reviewer.evaluation import history
@@ -110,8 +110,8 @@ def _read_configs(
     args: argparse.Namespace, environ: Mapping[str, str]
 ) -> tuple[list[_NamedConfig], _NamedConfig | None]:
     files = {flag: path for flag, path in (("--compare", args.compare), ("--judge", args.judge)) if path}
-    named = [_own_config(args)]
-    named += (_NamedConfig(str(path), parse_config(read_text(path, flag), str(path))) for flag, path in files.items())
+    named = [_own_config(args, environ)]
+    named += (_NamedConfig(str(path), read_config_file(path, flag, environ)[0]) for flag, path in files.items())
     if args.judge and len(named[-1].config.reviewers) != 1:
         raise InputError(f"{args.judge} must name exactly one model, as in `reviewers: [{{provider: openai}}]`.")
     for name, config in named:
@@ -126,20 +126,20 @@ def _read_configs(
     return (named[:-1], named[-1]) if args.judge else (named, None)
 
 
-def _own_config(args: argparse.Namespace) -> _NamedConfig:
+def _own_config(args: argparse.Namespace, environ: Mapping[str, str]) -> _NamedConfig:
     """That of the working directory, and never one that a case brings along."""
     try:
         tree = DirectoryTree(Git.discover(Path.cwd()).directory)
     except GitError:
         tree = DirectoryTree(Path.cwd())
-    config, path = read_config(args, tree)
-    return _NamedConfig(str(args.config or (path if tree.exists(path) else "the defaults")), config)
+    config, source = read_config(args, tree, environ)
+    return _NamedConfig(str(source.files[0]) if source.files else "the defaults", config)
 
 
 def _write_cases(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     if len(args.cases) > 1 or args.compare or args.judge or args.output or args.format != "terminal":
         raise InputError("--from-history only writes cases into one folder. Evaluate them with a second command.")
-    folder, git, config = args.cases[0], Git.discover(Path.cwd()), _own_config(args).config
+    folder, git, config = args.cases[0], Git.discover(Path.cwd()), _own_config(args, environ).config
     selector = Selector(config.exclude, DirectoryTree(git.directory))
     console.say(f"Tracing the fixes among the last {history.MAX_COMMITS:,} commits to the commits that they mend.")
     mined = list(history.mine(git, args.from_history, selector, Redactor(secret_values(candidates(config), environ))))

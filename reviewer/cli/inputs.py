@@ -13,10 +13,10 @@ from reviewer.agent.progress import Progress
 from reviewer.change.encoding import UNDECODABLE, decode_text, not_utf8
 from reviewer.change.git import Git
 from reviewer.change.limits import MAX_DIFF_BYTES
-from reviewer.change.model import Change, Snapshot, Tree
+from reviewer.change.model import Change, Snapshot
 from reviewer.change.sources import from_patch, from_refs, from_worktree
 from reviewer.cli.console import say
-from reviewer.config.load import find_config, parse_config
+from reviewer.cli.settings import read_config
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.errors import InputError
 from reviewer.panel.panel import Panel
@@ -29,8 +29,8 @@ from reviewer.wording import count
 def open_job(args: argparse.Namespace, environ: Mapping[str, str]) -> Iterator[Job]:
     spec = read_spec(args.spec)
     with open_snapshot(args, environ) as snapshot:
-        config, config_path = read_config(args, snapshot.trusted)
-        yield Job(snapshot=snapshot, config=config, config_path=config_path, spec=spec)
+        config, source = read_config(args, snapshot.trusted, environ)
+        yield Job(snapshot=snapshot, config=config, config_source=source, spec=spec)
 
 
 @contextlib.contextmanager
@@ -62,14 +62,6 @@ def project_root() -> Path:
         with contextlib.suppress(InputError):
             return Git.discover(Path.cwd()).directory
     return Path.cwd()
-
-
-def read_config(args: argparse.Namespace, trusted: Tree) -> tuple[Config, str]:
-    if args.config is None:
-        config, path = find_config(trusted)
-    else:
-        config, path = parse_config(read_text(args.config, "--config"), str(args.config)), CONFIG_PATH
-    return config.with_max_cost(getattr(args, "max_cost_usd", None)), path
 
 
 def read_spec(path: Path | None) -> str | None:

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from reviewer.change.model import Snapshot
 from reviewer.cli import console
-from reviewer.cli.inputs import announce, build_panel, open_snapshot, read_config, read_spec
+from reviewer.cli.inputs import announce, build_panel, open_snapshot, read_spec
 from reviewer.cli.overrides import LocalOverrides
+from reviewer.cli.settings import read_config
 from reviewer.config.settings import Gate
 from reviewer.errors import InputError
 from reviewer.report.model import Report
@@ -31,13 +32,13 @@ def _review(
     overrides: LocalOverrides,
 ) -> Report:
     try:
-        config, config_path = read_config(args, snapshot.trusted)
+        config, source = read_config(args, snapshot.trusted, environ)
     except InputError as error:
         report = overrides.apply(Report.unreviewed(f"The config cannot be used: {error}", snapshot.change.head), Gate())
         if not report.bypass:
             raise
         return report
-    job = Job(snapshot=snapshot, config=config, config_path=config_path, spec=spec, dismissals=overrides.dismissals())
+    job = Job(snapshot=snapshot, config=config, config_source=source, spec=spec, dismissals=overrides.dismissals())
     with console.progress() as progress:
         panel = build_panel(args, config, environ, progress)
         announce(snapshot.change, panel)

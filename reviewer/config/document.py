@@ -5,17 +5,19 @@ apply. Building from the parser's events lets the limits stop a file before it h
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import yaml
 
 from reviewer.config.section import Key
+from reviewer.config.source import MAX_BYTES, ConfigFile
+from reviewer.config.typography import disguised_character
 
-MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
 
+_UNNAMED = ConfigFile("")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _QUOTE_IT = 'put a value that starts with *, ! or @ in quotes, as in "*.snap"'
 
@@ -30,6 +32,7 @@ class DocumentError(Exception):
 class Node:
     value: "str | list[Node] | dict[str, Node] | None"
     line: int  # in a mapping, the line of its key
+    file: ConfigFile
 
     def plain(self) -> object:
         if isinstance(self.value, list):
@@ -39,22 +42,35 @@ class Node:
         return self.value
 
     def line_of(self, key: Key) -> int:
-        """The line of a setting, or of the nearest thing around it that the file has."""
+        return self.at(key).line
+
+    def at(self, key: Key) -> "Node":
+        """A setting, or the nearest thing around it that the file has."""
         if key and isinstance(self.value, dict) and key[0] in self.value:
-            return self.value[str(key[0])].line_of(key[1:])
+            return self.value[str(key[0])].at(key[1:])
         if key and isinstance(self.value, list) and isinstance(key[0], int):
-            return self.value[key[0]].line_of(key[1:])
-        return self.line
+            return self.value[key[0]].at(key[1:])
+        return self
+
+    def walk(self, key: Key = ()) -> Iterator[tuple[Key, "Node"]]:
+        yield key, self
+        for step, child in self._children():
+            yield from child.walk((*key, step))
+
+    def _children(self) -> Iterable[tuple[str | int, "Node"]]:
+        if isinstance(self.value, dict):
+            return self.value.items()
+        return enumerate(self.value) if isinstance(self.value, list) else ()
 
 
-def read_document(text: str) -> Node:
+def read_document(text: str, file: ConfigFile = _UNNAMED) -> Node:
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise DocumentError(1, "the file is larger than 1 MB, the limit for a config")
     if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise DocumentError(line, f"remove the control character U+{ord(control[0]):04X}")
     try:
-        return _Builder(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))).document()
+        return _Builder(yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), file).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text) from None
 
@@ -73,6 +89,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> DocumentError:
         advice = "remove the ``` lines"
     elif "\xa0" in text:
         advice = "the file has no-break spaces (U+00A0), as text from a web page does; make them plain spaces"
+    elif character := disguised_character("".join(lines[max(index - 1, 0) : index + 1])):
+        advice = f"check the quotes and brackets, and retype the typographic or invisible character {character}"
+    elif found and _character(lines, found) == "[":
+        advice = 'put a value with brackets in quotes, as in "dependabot[bot]"'
     elif _character(lines, mark) in tuple("*!@%`"):
         advice = _QUOTE_IT
     else:
@@ -85,7 +105,8 @@ def _character(lines: list[str], mark: yaml.Mark | None) -> str:
 
 
 class _Builder:
-    def __init__(self, events: Iterator[yaml.Event]) -> None:
+    def __init__(self, events: Iterator[yaml.Event], file: ConfigFile) -> None:
+        self._file = file
         self._events = events
         self._anchors: dict[str, Node] = {}
         self._values = 0
@@ -96,7 +117,7 @@ class _Builder:
         filled = [root for root in roots if root.value is not None]
         if len(filled) > 1:
             raise DocumentError(filled[1].line, "a second YAML document starts here; remove the --- above it")
-        return filled[0] if filled else Node({}, 1)
+        return filled[0] if filled else Node({}, 1, self._file)
 
     def _node(self, event: yaml.Event, depth: int) -> Node:
         assert isinstance(event, yaml.NodeEvent)
@@ -110,11 +131,11 @@ class _Builder:
             raise DocumentError(line, f"YAML reads this as a tag; {_QUOTE_IT}")
         self._count(getattr(event, "value", ""), depth, line)
         if isinstance(event, yaml.ScalarEvent):
-            node = Node(None if not event.style and event.value in _NULLS else event.value, line)
+            node = Node(None if not event.style and event.value in _NULLS else event.value, line, self._file)
         elif isinstance(event, yaml.SequenceStartEvent):
-            node = Node(list(self._children(depth)), line)
+            node = Node(list(self._children(depth)), line, self._file)
         else:
-            node = Node(self._mapping(depth), line)
+            node = Node(self._mapping(depth), line, self._file)
         if event.anchor:
             self._anchors[event.anchor] = node
         return node

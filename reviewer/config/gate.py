@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator
 
 from reviewer.config.patterns import Patterns, matcher
-from reviewer.config.section import ConfigSection
+from reviewer.config.section import ConfigSection, Key
 
 BlockingPriority = Literal["P0", "P1", "P2", "none"]
 BlockingScore = Annotated[float, Field(gt=0, le=10)]
@@ -55,6 +55,11 @@ class Gate(ConfigSection):
         """The last entry of `paths` that matches the file, with its index."""
         entries = reversed(list(enumerate(self.paths)))
         return next(((index, entry) for index, entry in entries if matcher(entry.paths)(path)), None)
+
+    def quorums(self) -> dict[Key, int]:
+        """Every quorum that is set, by its key in the config."""
+        by_path = {("gate", "paths", index, "quorum"): entry.quorum for index, entry in enumerate(self.paths)}
+        return {("gate", "quorum"): self.quorum} | {key: quorum for key, quorum in by_path.items() if quorum}
 
     def under(self, entry: PathGate) -> Self:
         """The gate for an entry's files: what the entry sets, and this gate's own values for the rest."""

@@ -1,56 +1,125 @@
-"""From a config file's text to validated settings, or to an error that gives file, line and key."""
+"""Finds the config, follows `extends`, and gives the settings in force with where they came from."""
 
 import posixpath
+from dataclasses import replace
+from functools import partial, reduce
 
-from pydantic import ValidationError
-
-from reviewer.change.model import Tree
+from reviewer.change.encoding import UNDECODABLE, not_utf8
+from reviewer.config.extends import parse_extends
+from reviewer.config.misplaced import is_beside_config, misplaced_configs
 from reviewer.config.settings import CONFIG_PATH, Config
-from reviewer.errors import InputError
+from reviewer.config.settings import CONFIG_PATHS as CONFIG_PATHS
+from reviewer.config.source import (
+    ConfigError,
+    ConfigFile,
+    ConfigSource,
+    Files,
+    OpenRepository,
+    ReadFile,
+    SharedRepository,
+    no_other_repository,
+)
+from reviewer.wording import printable, some
 
-CONFIG_PATHS = (CONFIG_PATH, CONFIG_PATH.removesuffix(".yaml") + ".yml")
-MAX_PROBLEMS = 10
+MAX_LEVELS = 5
 
 
 def parse_config(text: str, name: str) -> Config:
-    # Imported here so that a run with no config does not load YAML.
-    from reviewer.config.document import DocumentError, read_document
-    from reviewer.config.problems import problems, spell_key
+    """The settings of one text, without those of a file that it extends."""
+    from reviewer.config.layers import read_layer, validate  # here, so that a run with no config does not load YAML
 
-    try:
-        document = read_document(text.removeprefix("\ufeff"))
-        return Config.model_validate(document.plain())
-    except DocumentError as error:
-        raise InputError(f"{name}:{error.line}: {error}") from None
-    except ValidationError as error:
-        found = sorted((document.line_of(key), spell_key(key) or "the config", why) for key, why in problems(error))
-        lines = [f"{name}:{line}: {key}: {why}" for line, key, why in found[:MAX_PROBLEMS]]
-        if len(found) > MAX_PROBLEMS:
-            lines.append(f"and {len(found) - MAX_PROBLEMS} more")
-        raise InputError("\n".join(lines)) from None
+    return validate(read_layer(text, ConfigFile(name))[0])
 
 
-def find_config(tree: Tree, path: str | None = None) -> tuple[Config, str]:
-    """The config and its path. The defaults apply only when no path is named and the tree has no config."""
-    candidates = (posixpath.normpath(path),) if path else CONFIG_PATHS
-    found = {candidate: _read(tree, candidate) for candidate in candidates if tree.exists(candidate)}
-    if len(found) > 1:
-        raise InputError(f"Both {' and '.join(found)} exist. Keep one of them.")
-    if found:
-        name, text = found.popitem()
-        return parse_config(text, name), name
+def config_in_tree(
+    tree: Files, path: str | None = None, open_repository: OpenRepository = no_other_repository
+) -> tuple[Config, ConfigSource]:
+    """The defaults apply only when no path is named and nothing in the tree was meant as a config."""
+    config, source = load_config(partial(_read, tree), path, open_repository)
+    unread = [] if path else [name for name in misplaced_configs(tree) if name not in source.local_paths]
+    if unread and not source.files:
+        raise ConfigError(
+            f"{printable(unread[0])} looks like a config, but the config is read from {CONFIG_PATH}. "
+            "Move it there. If it is not meant as one, create that file, which may be empty."
+        )
+    if strays := [printable(name) for name in unread if not is_beside_config(name)]:
+        warning = f"The settings in {some(strays)} are not read. Move them into {source.path}."
+        source = replace(source, warnings=(*source.warnings, warning))
+    return config, source
+
+
+def load_config(read: ReadFile, path: str | None, open_repository: OpenRepository) -> tuple[Config, ConfigSource]:
+    if found := _first_file(read, posixpath.normpath(path) if path else None):
+        return resolve(found[1], ConfigFile(found[0]), read, open_repository)
     if path:
-        raise InputError(
+        raise ConfigError(
             f"The config {path} does not exist. It is read from the base commit, so check the path "
             "from the top of the repository, or merge the file first."
         )
-    return Config(), CONFIG_PATH
+    return Config(), ConfigSource(open_repository=open_repository)
 
 
-def _read(tree: Tree, path: str) -> str:
+def resolve(
+    text: str, file: ConfigFile, read: ReadFile, open_repository: OpenRepository
+) -> tuple[Config, ConfigSource]:
+    """The settings of a file laid over those of the files that it extends."""
+    from reviewer.config.layers import overlay, read_layer, validate
+
+    layer, extends = read_layer(text, file)
+    texts, layers = {file: text}, [layer]
+    while extends:
+        where = f"{file}:{layer.line_of(('extends',))}: extends {extends}"
+        if len(layers) > MAX_LEVELS:
+            raise ConfigError(f"{where}: more than {MAX_LEVELS} levels of extends, the limit. Join some of the files.")
+        try:
+            file, text, read = _follow(extends, file, read, open_repository)
+        except ConfigError as error:
+            raise ConfigError(f"{where}: {error}") from None
+        if str(file) in map(str, texts):
+            raise ConfigError(f"{where}: this makes a cycle ({' > '.join(map(str, [*texts, file]))}). Remove a link.")
+        layer, extends = read_layer(text, file)
+        texts[file] = text
+        layers.append(layer)
+    merged = reduce(overlay, reversed(layers))
+    origins = {key: (node.file, node.line) for key, node in merged.walk() if node.value is not None}
+    garbled = [str(file) for file, text in texts.items() if UNDECODABLE in text]
+    source = ConfigSource(
+        path=layers[0].file.path,
+        files=tuple(texts),
+        origins=origins,
+        warnings=(not_utf8(garbled),) if garbled else (),
+        open_repository=open_repository,
+    )
+    # Statuses hash the settings, and moving one into a shared file changes none.
+    return validate(merged).model_copy(update={"extends": None}), source
+
+
+def _follow(
+    extends: str, file: ConfigFile, read: ReadFile, open_repository: OpenRepository
+) -> tuple[ConfigFile, str, ReadFile]:
+    name, path, ref = parse_extends(extends)
+    if name:
+        commit, read = open_repository(name, ref)
+        file = ConfigFile(path or CONFIG_PATH, SharedRepository(name, ref, commit))
+    else:
+        file = file.beside(path or "")
+    if not (found := _first_file(read, file.path if path else None)):
+        raise ConfigError(f"{file} does not exist. Check the path, or commit the file there.")
+    return replace(file, path=found[0]), found[1], read
+
+
+def _first_file(read: ReadFile, path: str | None) -> tuple[str, str] | None:
+    """The path and text of the named file, or else of the usual config."""
+    found = {name: text for name in ((path,) if path else CONFIG_PATHS) if (text := read(name)) is not None}
+    if len(found) > 1:
+        raise ConfigError(f"Both {' and '.join(found)} exist. Keep one of them.")
+    return found.popitem() if found else None
+
+
+def _read(tree: Files, path: str) -> str | None:
     text = tree.read(path)
-    if text is None:
-        raise InputError(
+    if text is None and tree.exists(path):
+        raise ConfigError(
             f"{path} cannot be read. A config must be a text file of at most 1 MB, "
             "neither ignored by git nor reached through a symlink."
         )

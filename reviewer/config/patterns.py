@@ -1,6 +1,7 @@
 """Gitignore patterns. pathspec is slow to import, so it is loaded only when there is a pattern."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Annotated
@@ -16,6 +17,8 @@ _MISTAKES = (
     (r"\{[^{},]*,[^{}]*\}", "uses {a,b}, which gitignore patterns lack; write one pattern for each"),
     (r"^!?\^|\$$|\\\.|\||^[^()]*\([^)]*$", "looks like a regular expression; write a gitignore pattern such as *.snap"),
     (r"\\\w|\w\\\*", "has a backslash; separate folders with /"),
+    (r"""^!?["'`]|["'`]$""", "has a quote that YAML took as part of it; put one pair of plain quotes around it"),
+    (r"[,;](\s|\*|$)|[*/][,;]|(\*\*|/) +\S|\.\w+ +[-*]", "looks like several; give each its own item in the list"),
 )
 
 
@@ -49,8 +52,13 @@ def decider(patterns: Sequence[str]) -> Callable[[str], bool | None]:
 def _compiled(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
     from pathspec import GitIgnoreSpec
 
-    spec = GitIgnoreSpec.from_lines(patterns, backend="simple")
-    return lambda path: spec.check_file(path).include
+    spec = GitIgnoreSpec.from_lines(map(_composed, patterns), backend="simple")
+    return lambda path: spec.check_file(_composed(path)).include
+
+
+def _composed(text: str) -> str:
+    """macOS may spell an accented letter as two characters, in a file's name or in a pattern copied from one."""
+    return unicodedata.normalize("NFC", text)
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

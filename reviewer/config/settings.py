@@ -2,8 +2,9 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from reviewer.config.extends import parse_extends
 from reviewer.config.gate import Gate as Gate
 from reviewer.config.github import GitHub
 from reviewer.config.patterns import Patterns
@@ -12,7 +13,12 @@ from reviewer.config.reviewers import Reviewer
 from reviewer.config.section import ConfigSection, Key, SettingError
 from reviewer.terms import LENSES
 
-CONFIG_PATH = ".github/reviewer/config.yaml"
+CONFIG_FOLDER = ".github/reviewer"
+CONFIG_PATH = f"{CONFIG_FOLDER}/config.yaml"
+CONFIG_PATHS = (CONFIG_PATH, f"{CONFIG_FOLDER}/config.yml")
+
+ADDED_UP: tuple[Key, ...] = (("exclude",), ("instructions",), ("false_positives",))  # other lists replace
+ONE_LAYER = "one layer"  # the validation context of a file that others may complete
 
 
 class ValidatorSettings(ConfigSection):
@@ -49,6 +55,8 @@ class Note(ConfigSection):
 
 
 class Config(ConfigSection):
+    extends: str | None = None
+    """A config that this one builds on: `./FILE`, or `OWNER/REPO[/PATH][@REF]`."""
     reviewers: tuple[Reviewer, ...] = ()
     """The panel. By default one reviewer for each vendor whose key is set."""
     validator: ValidatorSettings = ValidatorSettings()
@@ -70,6 +78,13 @@ class Config(ConfigSection):
             return self
         return self.model_copy(update={"budget": self.budget.model_copy(update={"max_cost_usd": dollars})})
 
+    @field_validator("extends")
+    @classmethod
+    def _names_a_file(cls, text: str | None) -> str | None:
+        if text is not None:
+            parse_extends(text)
+        return text
+
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
         seen = set()
@@ -81,13 +96,13 @@ class Config(ConfigSection):
         return self
 
     @model_validator(mode="after")
-    def _quorum_can_be_met(self) -> Self:
-        quorums: dict[Key, int | None] = {("gate",): self.gate.quorum}
-        quorums |= {("gate", "paths", index): entry.quorum for index, entry in enumerate(self.gate.paths)}
+    def _quorum_can_be_met(self, info: ValidationInfo) -> Self:
+        if info.context == ONE_LAYER:
+            return self
         for lens in LENSES:
             count = sum(lens in reviewer.lenses for reviewer in self.reviewers)
-            for key, quorum in quorums.items():
-                if quorum and 0 < count < quorum:
+            for key, quorum in self.gate.quorums().items():
+                if 0 < count < quorum:
                     message = f"can never be met, since only {count} of the reviewers can apply the {lens} lens"
-                    raise SettingError(f"{message}; lower it or add a reviewer", *key, "quorum")
+                    raise SettingError(f"{message}; lower it or add a reviewer", *key)
         return self

@@ -73,7 +73,7 @@ class Stages:
         concealed = (file.path for file in job.snapshot.change.files if file.binary)
         self._guard = Guard(
             Selector(config.exclude, job.snapshot.trusted),
-            hidden={job.config_path, *hidden, *concealed},
+            hidden={*job.config_source.local_paths, *hidden, *concealed},
             read_only=read_only,
         )
 

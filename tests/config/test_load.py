@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from reviewer.change.git import Git
 from reviewer.change.trees import DirectoryTree, GitTree
-from reviewer.config.load import find_config, parse_config
+from reviewer.config.load import config_in_tree, parse_config
 from reviewer.config.reviewers import DEFAULT_MODELS
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.errors import InputError
@@ -18,6 +18,11 @@ OPENAI = "reviewers:\n  - provider: openai\n"
 
 def parse(text):
     return parse_config(text, "c.yaml")
+
+
+def find_config(tree, path=None):
+    config, source = config_in_tree(tree, path)
+    return config, source.path
 
 
 def refusal(text):
