@@ -66,16 +66,18 @@ def _functions(source: SourceFile, line: int) -> list[Function]:
     first, last = (holder.line, holder.end) if holder else (1, len(source.lines))
     while source.line(first - 1).strip() and not source.definitions_in(first - 1, first - 1):
         first -= 1  # for its decorators, or a return type on a line of its own
-    if source.language is None or source.language.grammar is None or source.language.family == "python":
-        # Indentation is exact in Python, and all there is to go by without a grammar.
-        return (
-            [Function(first, source.statement_end(holder.line), last, False)] if holder and holder.is_function else []
-        )
+    indented = (
+        [Function(first, source.statement_end(holder.line), last, False)] if holder and holder.is_function else []
+    )
+    if source.language is None or source.language.family == "python":  # where indentation is exact
+        return indented
     # Parsing is costly, so only the line's definition is read, unless that turns out to be a wrong cut.
     root = _parse(source, first, last)
     if root and root.has_error:
         first, root = 1, _parse(source, 1, len(source.lines))
-    return functions_around(root, first, line, indent(source.line(line))) if root else []
+    parsed = functions_around(root, first, line, indent(source.line(line))) if root else []
+    # A macro or a conditional can end a function early for the parser, or hide it.
+    return parsed if not indented or (parsed and parsed[0].end >= last) else indented
 
 
 @lru_cache(maxsize=64)

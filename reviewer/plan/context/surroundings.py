@@ -6,7 +6,7 @@ from functools import cache, lru_cache, partial
 from itertools import chain, zip_longest
 from typing import NamedTuple, TypeVar
 
-from reviewer.change.model import Tree
+from reviewer.change.model import FileChange, Tree
 from reviewer.plan.context import offers
 from reviewer.plan.context.definitions import Definitions
 from reviewer.plan.context.edits import EditedFile, read_edits
@@ -41,7 +41,7 @@ class Surroundings:
         self._may_read = cache(may_read)
         self._redact = redact
         self._changed = frozenset(changed)
-        self._changed_source = lru_cache(maxsize=2048)(self._read)
+        self._cached = lru_cache(maxsize=2048)(self._read)
         # The whole file at once: a part of a key that spans lines is not known for what it is.
         self._redacted = lru_cache(maxsize=256)(lambda source: SourceFile(source.path, redact(source.text)))
         self._edits = cache(self._read_edits)
@@ -93,15 +93,20 @@ class Surroundings:
         return packer.excerpts()
 
     def _read(self, path: str) -> SourceFile | None:
-        text = None if is_secret_file(path) else self._head.read(path)
+        text = self._head.read(path)
         return None if text is None else SourceFile(path, text)
 
     def _source(self, path: str) -> SourceFile | None:
-        return self._changed_source(path) if self._may_read(path) else None
+        return self._cached(path) if self._may_read(path) else None
+
+    def _after(self, file: FileChange) -> SourceFile | None:
+        """A file that is reviewed may be shown wherever it is, unless it holds or held secrets."""
+        is_secret = is_secret_file(file.path) or is_secret_file(file.old_path or "")
+        return None if is_secret or file.kind == "deleted" else self._cached(file.path)
 
     def _read_edits(self, chunk: Chunk) -> _ChunkEdits:
         changes = [piece.file for piece in chunk.pieces if not piece.file.path.endswith(_PROSE)]
-        files = [read_edits(f, None if f.kind == "deleted" else self._changed_source(f.path)) for f in changes]
+        files = [read_edits(file, self._after(file)) for file in changes]
         is_crowded = _is_crowded(files)
         symbols = [
             symbol
@@ -139,7 +144,8 @@ def _functions(lines: Iterable[tuple[SourceFile, int]], taken: Mapping[str, set[
     """Leaves out, without parsing, the definitions that are shown whole."""
     for source, line in lines:
         holder = source.definition_at(line)
-        is_shown = holder and taken[source.path].issuperset(range(holder.line, holder.end + 1))
+        # With the line above, which may be a decorator.
+        is_shown = holder and taken[source.path].issuperset(range(max(holder.line - 1, 1), holder.end + 1))
         if not is_shown and (offer := offers.function(source, line)):
             yield offer
 

@@ -222,6 +222,21 @@ def test_a_changed_secret_file_gets_no_window(repo):
     assert Scene(repo, {".env": text}, {".env": text.replace("NAME_20", "OTHER")}).excerpts() == ()
 
 
+def test_a_file_that_was_a_secret_file_gets_no_window(repo):
+    text = steps(40, "NAME_{n}=value\n")
+
+    assert Scene(repo, {".env": text}, {".env": None, "a.cfg": text.replace("NAME_20", "OTHER")}).excerpts() == ()
+
+
+def test_a_function_that_the_parser_ends_early_is_still_shown_whole(repo):
+    branches = "#if A\n  }\n#else\n  }\n#endif\n"
+    text = f"int work(int a)\n{{\n{steps(20)}  if(a) {{\n{branches}{steps(40, start=100)}}}\n".replace(
+        " = ", "(); x = "
+    )
+
+    assert "step_139" in Scene(repo, {"a.c": text}, {"a.c": text.replace("x = 5\n", "x = 0;\n")}).text()
+
+
 def test_a_window_that_cuts_a_key_shows_none_of_it(repo):
     key = key_lines()
     text = "key: |\n" + "".join(f"  {line}\n" for line in key) + steps(9, "name{n}: 1\n")
