@@ -3,12 +3,11 @@
 import asyncio
 import os
 import re
-import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reviewer.change.encoding import decode
@@ -85,16 +84,19 @@ class Verifier:
 
     async def _execute(self, folder: Path, output: bytearray, is_over: Callable[[], bool]) -> str:
         ends = time.monotonic() + self._seconds
-        with subprocess.Popen(
-            self.command,
-            shell=True,
-            cwd=folder,
-            env=self._environment(folder),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        ) as process:
+        with (
+            subprocess.Popen(
+                self.command,
+                shell=True,
+                cwd=folder,
+                env=self._environment(folder),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            ) as process,
+            _ended_with_us(process.pid),
+        ):
             assert process.stdout
             pipe = process.stdout.fileno()
             os.set_blocking(pipe, False)
@@ -107,9 +109,16 @@ class Verifier:
                     await asyncio.sleep(0 if _drain(pipe, output) else POLL_SECONDS)
                 return f"failed with exit code {code}" if code else "passed"
             finally:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)  # also what it left running
                 _drain(pipe, output)
+
+
+@contextmanager
+def _ended_with_us(group: int) -> Iterator[None]:
+    """Kills the process group when a pipe of ours closes: on leaving, or when any signal ends us, SIGKILL included."""
+    watch = f"read _; kill -s KILL -- -{group}"
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(watch, shell=True, stdin=pipe, stdout=nowhere, stderr=nowhere, start_new_session=True):
+        yield
 
 
 def _drain(pipe: int, output: bytearray) -> bool:

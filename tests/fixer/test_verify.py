@@ -107,3 +107,13 @@ def test_a_linked_secret_file_is_masked_too(start, fix, models, repo):
     repo.write({".env": "DB_PASSWORD=correct-horse-battery\n"})
     assert fix("--verify", "cut -d= -f2 .env; false").json["verification"]["output"] == "[REDACTED:secret]\n"
     assert not any("correct-horse" in call.text for call in models.vendors.calls)
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGQUIT, signal.SIGKILL])
+def test_the_command_dies_with_us_whatever_the_signal(start, models, repo, tmp_path, number):
+    start()
+    command = f"sleep 300 & echo $! > {tmp_path}/pid; sleep 0.3; kill -{int(number)} $PPID; wait"
+    environ = os.environ | models.environ | {"TMPDIR": str(tmp_path / "temporary")}
+    arguments = [sys.executable, "-m", "reviewer", "fix", "--verify", command]
+    assert subprocess.run(arguments, cwd=repo.path, env=environ, capture_output=True, timeout=120).returncode != 0
+    assert has_ended(tmp_path / "pid")
