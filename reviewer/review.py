@@ -10,6 +10,7 @@ from reviewer.change.model import Snapshot
 from reviewer.config import proposed
 from reviewer.config.settings import Config
 from reviewer.config.source import ConfigSource
+from reviewer.panel.asking import Asker
 from reviewer.panel.dispatch import ask_reviewers
 from reviewer.panel.members import candidates
 from reviewer.panel.panel import Panel
@@ -50,7 +51,8 @@ async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
     config, change = job.config, job.snapshot.change
     config_holds = tuple(_config_holds(job))  # first, since an outage at a shared config stops the run
     plan = make_plan(job.snapshot, config, job.spec, panel.reviewers, panel.secrets)
-    replies = await ask_reviewers(plan, panel) if panel.reviewers else _static_replies(plan, job.snapshot)
+    asker = Asker(plan, panel)
+    replies = await ask_reviewers(asker) if panel.reviewers else _static_replies(plan, job.snapshot)
     merged = merge_replies(replies, plan.redacted)
     covered = coverage(replies, config.gate.quorum if panel.reviewers else 1)
     files = tuple(_file_result(file, covered.unread, static=not panel.reviewers) for file in plan.listed)
@@ -68,7 +70,7 @@ async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
         ),
     )
     if config.validator.enabled and panel.reviewers:
-        this = replace(this, rulings=await validate(due_for_ruling(this, job.prior, overrides), plan, panel))
+        this = replace(this, rulings=await validate(due_for_ruling(this, job.prior, overrides), asker))
     if panel.interrupted:
         this = replace(this, interrupted=True, grounds=replace(this.grounds, gaps=(INTERRUPTED, *gaps)))
 
@@ -126,8 +128,7 @@ def _warnings(job: Job, plan: Plan, panel: Panel, replies: Replies, merged: Merg
     yield from plan.warnings
     if any(reply.spec_without_whole_change for reply in replies.received):
         yield "The change was reviewed in parts, so nobody checked it for criteria of the spec that are left out."
-    if panel.cache and panel.cache.problem:
-        yield f"Replies were not cached ({panel.cache.problem})."
+    yield from panel.warnings()
 
 
 def _counts(replies: Replies, merged: MergedFindings, findings: tuple[Finding, ...]) -> Counts:

@@ -13,11 +13,11 @@ from reviewer.panel.panel import Panel
 from reviewer.review import Job, review
 from reviewer.terms import LENSES
 from tests.fakes.scripted import HANG, Scripted, snapshot_of
-from tests.fakes.vendors import Fail
+from tests.fakes.vendors import Fail, Use
 
 OUTAGES = ("rate_limit", "server", "early_end", "hang")
 FAILURES = (*OUTAGES, "bad_key", "quota", "refused", "truncated", "overflow")
-BAD_TEXT = ("prose", "cut", "malformed")
+BAD_TEXT = ("prose", "cut", "malformed", "never_answers")
 WRAPPINGS = ("{}", "```json\n{}\n```", '<think>\n{{"findings": []}}\n</think>\n{}')
 BUGS = ("deadlock on shutdown", "overflowing counter", "unescaped markup", "leaked descriptor")
 GENERAL = dict.fromkeys(("anthropic", "openai", "gemini"), LENSES)
@@ -40,7 +40,8 @@ class Trial:
         self.warn, self.minutes = choose((False, True)), choose((2, 20, 20))
         self.files = {f"f{n}.txt": f"the code of file {n}\n" * 18 for n in range(self.random.randint(1, 4))}
         self.fault_rate = choose((0, 0.1, 0.4, 0.9, 1))
-        self.faults = self.random.sample((*FAILURES, *BAD_TEXT), choose((1, 2, 12)))
+        self.faults = self.random.sample((*FAILURES, *BAD_TEXT), choose((1, 2, 13)))
+        self.lookup_rate = choose((0, 0.3, 0.8))
         self.bug_rate = choose((0, 0.1, 0.4))
         self.config = json.dumps(
             {
@@ -48,13 +49,16 @@ class Trial:
                 "gate": {"quorum": self.quorum, "on_incomplete": "warn" if self.warn else "fail"},
                 "budget": {"max_minutes": self.minutes},
                 "chunk": {"max_bytes": 1000},
+                "lookups": {"max_rounds": choose((1, 3)), "max_bytes": choose((700, 100_000))},
             }
         )
         self.answers = []
 
-    def answer(self, reviewer, is_ruling, text):
-        """A fault's name or the model's text, and a note of it."""
+    def answer(self, reviewer, is_ruling, text, may_look_up):
+        """A fault's name, or the model's text or tool calls, and a note of it."""
         fault = self.random.choice(self.faults) if self.random.random() < self.fault_rate else None
+        if may_look_up and (fault == "never_answers" or (not fault and self.random.random() < self.lookup_rate)):
+            fault = "looks_up"
         note = {"reviewer": reviewer, "fault": fault, "findings": [], "paths": [], "claim": None}
         self.answers.append(note)
         if is_ruling:
@@ -70,8 +74,15 @@ class Trial:
             flawed = {"findings": [*note["findings"], {"line": "somewhere"}]}
         if fault in FAILURES:
             return fault, None
+        if fault in ("looks_up", "never_answers"):
+            return None, [self._lookup() for _ in range(self.random.randint(1, 3))]
         bad = {"prose": "All is well.\n[ ] merge", "cut": json.dumps(answer)[:-2], "malformed": json.dumps(flawed)}
         return None, bad[fault] if fault else self.random.choice(WRAPPINGS).format(json.dumps(answer))
+
+    def _lookup(self):
+        path = self.random.choice([*self.files, "absent.txt", "../outside"])
+        uses = (Use("read_file", path=path), Use("search", pattern="code"), Use("list_files", path=""), Use("approve"))
+        return self.random.choice(uses)
 
     def _finding(self, path):
         bug = self.random.randrange(len(BUGS))
@@ -89,7 +100,11 @@ class Trial:
         reviews = [note for note in self.answers if not note["claim"]]
         read = [note for note in reviews if note["fault"] in (None, "malformed")]
         said = {(note["reviewer"], f["title"], f["priority"], f["path"]) for note in read for f in note["findings"]}
-        shown = {(s.reviewer, s.title, s.priority, s.path) for finding in report.findings for s in finding.sources}
+        shown = {
+            (s.reviewer, s.title, s.priority, s.unplaced_path or s.path)
+            for finding in report.findings
+            for s in finding.sources
+        }
         assert shown == said, self.seed
         assert report.exit_code == (0 if report.green else 1 if report.outcome == "blocked" else 3), self.seed
         if not self.fault_rate:
@@ -105,7 +120,7 @@ class Trial:
         """Nothing may block. Gives the faults that kept a deciding ruling from us."""
         agreeing, unsettled = defaultdict(set), []
         for reviewer, title, priority, path in said:
-            if path in self.files and priority != "P2":
+            if priority != "P2":
                 agreeing[title, priority].add(reviewer)
         for (title, priority), reviewers in agreeing.items():
             tries = [note for note in self.answers if note["claim"] == title]
@@ -116,7 +131,10 @@ class Trial:
             elif ruled:
                 assert ruled["ruling"] != "confirmed", self.seed
             else:
-                unsettled += [note["fault"] for note in tries] or ["no answer"]
+                # A conversation goes on after a lookup, and starts afresh after one that overflowed.
+                last = {note["reviewer"]: note["fault"] for note in tries}
+                faults = [note["fault"] for note in tries if note["fault"] not in ("looks_up", "overflow")]
+                unsettled += [*faults, *(fault for fault in last.values() if fault != "looks_up")] or ["no answer"]
         return unsettled
 
     def _check_coverage(self, reviews):
@@ -133,12 +151,12 @@ class Trial:
 
 @pytest.mark.parametrize("batch", range(4))
 def test_two_thousand_reviews_under_random_faults(batch):
-    seen = Counter()
+    seen, lookups = Counter(), 0
     for seed in range(batch * 500, (batch + 1) * 500):
         trial = Trial(seed)
 
         def respond(asked, trial=trial):
-            fault, text = trial.answer(asked.reviewer, asked.is_ruling, asked.prompt.body)
+            fault, text = trial.answer(asked.reviewer, asked.is_ruling, asked.prompt.body, asked.may_look_up)
             return text or (HANG if fault == "hang" else ("server",) if fault == "early_end" else (fault,))
 
         # Answers take no time, so each is either delivered or a hang.
@@ -147,6 +165,8 @@ def test_two_thousand_reviews_under_random_faults(batch):
         assert script.elapsed <= trial.minutes * 60, seed
         trial.check(report)
         seen[report.outcome, report.green] += 1
+        lookups += sum(len(reviewer.lookups) for reviewer in report.reviewers)
+    assert lookups > 1000
     assert len(seen) == 4
     assert min(seen.values()) >= 5
 
@@ -159,7 +179,9 @@ def test_the_same_through_the_real_sdks(vendors, monkeypatch):
         trial.faults = [fault for fault in trial.faults if fault != "hang"] or ["server"]  # it would take real time
 
         def respond(call, trial=trial):
-            fault, text = trial.answer(call.vendor, call.kind == "ruling", call.user)
+            fault, text = trial.answer(
+                call.vendor, call.kind == "ruling", call.user, bool(call.tools) and not call.must_answer
+            )
             return text or Fail(fault)
 
         vendors.respond = respond

@@ -3,10 +3,12 @@
 import asyncio
 import json
 import math
+from dataclasses import replace
 
 from reviewer.agent.usage import Spend
 from reviewer.config.models import limits
 from reviewer.config.reviewers import Price, Reviewer
+from reviewer.plan.blocks import prose, schema_tokens
 from reviewer.providers.prices import cost
 from reviewer.providers.protocol import CallError, Request, Tokens, Turn, UserMessage
 
@@ -15,8 +17,11 @@ ASSUMED_PRICE = Price(input=10, output=50)
 TYPICAL_BYTES_PER_TOKEN = 2.5
 TYPICAL_REPLY_TOKENS = 4000
 SCHEMA_TOKENS = 1500
+TYPICAL_LOOKUP_ROUNDS, TYPICAL_LOOKUP_BYTES, TYPICAL_CALL_TOKENS = 2, 10_000, 500
 # The advice on what would finish must also cover rulings on findings that nobody has made yet.
 FINISHING_MARGIN = 1.5
+# Lookups stop here, in dollars and in minutes. The rest is kept for rulings, whose number nobody knows in advance.
+LOOKUP_SHARE = 0.5
 
 
 def size(request: Request) -> int:
@@ -25,9 +30,27 @@ def size(request: Request) -> int:
     return _bytes(*request.system, *tools) + sum(map(_message_size, request.messages))
 
 
+def room_in_window(model: Reviewer, request: Request) -> int:
+    """The bytes that can be added to the request, and still leave room for a whole reply."""
+    taken = size(replace(request, system=())) + sum(prose(block).tokens for block in request.system)
+    return limits(model).context_tokens - limits(model).max_output_tokens - schema_tokens(dict(request.schema)) - taken
+
+
 def typical_tokens(model: Reviewer, size: int) -> Tokens:
     reply = min(TYPICAL_REPLY_TOKENS, limits(model).max_output_tokens)
     return Tokens(input=round(size / TYPICAL_BYTES_PER_TOKEN) + SCHEMA_TOKENS, output=reply)
+
+
+def typical_turns(model: Reviewer, request: Request, max_rounds: int, max_bytes: int) -> list[Tokens]:
+    """A conversation of the usual length, in which each turn finds the one before in the vendor's cache."""
+    rounds = min(TYPICAL_LOOKUP_ROUNDS, max_rounds) if request.tools else 0
+    turns, cached = [], 0
+    for done in range(rounds + 1):
+        turn = typical_tokens(model, size(request) + min(TYPICAL_LOOKUP_BYTES, max_bytes) * done // max(rounds, 1))
+        output = min(turn.output, TYPICAL_CALL_TOKENS) if done < rounds else turn.output
+        turns.append(Tokens(turn.input, output, cached, cache_written=turn.input - cached if rounds else 0))
+        cached = turn.input
+    return turns
 
 
 def budgeted_cost(model: Reviewer, tokens: Tokens) -> float:
@@ -37,8 +60,7 @@ def budgeted_cost(model: Reviewer, tokens: Tokens) -> float:
 
 def worst_cost(model: Reviewer, request: Request) -> float:
     sent = size(request)
-    written = sent if request.tools else _bytes(*request.system)  # to the vendor's cache
-    return budgeted_cost(model, Tokens(sent + SCHEMA_TOKENS, limits(model).max_output_tokens, cache_written=written))
+    return _worst(model, sent, sent if request.tools else _bytes(*request.system))
 
 
 class RunBudget:
@@ -49,8 +71,28 @@ class RunBudget:
         self._spent_at_worst = 0.0  # what the same calls could have cost
         self._in_flight: list[float] = []
         self._settled = asyncio.Event()
+        self._earmarks: dict[int, list[tuple[float, float]]] = {}  # the typical and worst cost of calls to come
         self._refused: list[float] = []
         self._cached: list[tuple[Reviewer, Request]] = []
+
+    def earmark(self, conversation: int, model: Reviewer, *sizes: int) -> None:
+        """Notes the calls that a conversation still needs for an answer, in place of those noted before."""
+        self._earmarks[conversation] = [
+            (budgeted_cost(model, typical_tokens(model, n)), _worst(model, n, n)) for n in sizes
+        ]
+
+    def release(self, conversation: int) -> None:
+        del self._earmarks[conversation]
+
+    def fund_lookups(self, conversation: int, model: Reviewer, size: int, result_bytes: int) -> bool:
+        """Earmarks one more turn, if every conversation that is waiting can then still be paid with room to spare."""
+        self.earmark(conversation, model, size, size + result_bytes)
+        calls, share = [call for calls in self._earmarks.values() for call in calls], self._share_of_worst(0)
+        expected = self._spent + sum(max(typical, share * worst) for typical, worst in calls)
+        if expected <= (self._most - max(worst for _, worst in calls)) * LOOKUP_SHARE:
+            return True
+        self._earmarks[conversation].pop()
+        return False
 
     async def reserve(self, model: Reviewer, request: Request) -> float:
         """Returns what it set aside."""
@@ -80,9 +122,16 @@ class RunBudget:
         """A budget for the whole review, once this one ran out. The next run may lack the cache, so hits count."""
         if not self._refused:
             return None
-        share = self._spent / self._spent_at_worst if self._spent_at_worst else 1.0
-        expected = self._spent + share * (sum(self._refused) + sum(worst_cost(*hit) for hit in self._cached))
-        return math.ceil(expected * FINISHING_MARGIN + max(self._refused))
+        unpaid = sum(self._refused) + sum(worst_cost(*hit) for hit in self._cached)
+        return math.ceil((self._spent + self._share_of_worst(1) * unpaid) * FINISHING_MARGIN + max(self._refused))
+
+    def _share_of_worst(self, default: float) -> float:
+        return self._spent / self._spent_at_worst if self._spent_at_worst else default
+
+
+def _worst(model: Reviewer, sent: int, cache_written: int) -> float:
+    output = limits(model).max_output_tokens
+    return budgeted_cost(model, Tokens(sent + SCHEMA_TOKENS, output, cache_written=cache_written))
 
 
 def _message_size(message: UserMessage | Turn) -> int:

@@ -3,10 +3,11 @@
 import asyncio
 import random
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
 from reviewer.agent.answers import extract_json
-from reviewer.agent.budget import RunBudget, budgeted_cost, size, typical_tokens
+from reviewer.agent.budget import LOOKUP_SHARE, RunBudget, budgeted_cost, size, typical_tokens
 from reviewer.agent.connections import Connect, Connections
 from reviewer.agent.deadline import Deadline
 from reviewer.agent.progress import Progress
@@ -16,7 +17,7 @@ from reviewer.config.settings import Config
 from reviewer.providers.imitation import ImitatedTools
 from reviewer.providers.protocol import OUTAGES, SETUP_FAULTS, CallError, Request, Tokens, Turn
 
-ATTEMPTS = {"rate_limit": 6, "server": 4, "timeout": 2}
+ATTEMPTS = {"rate_limit": 6, "server": 4, "timeout": 2, "malformed": 3}
 FIRST_BACKOFF_SECONDS = 0.5
 
 
@@ -28,23 +29,32 @@ class Caller:
         self.deadline = Deadline(config.budget.max_minutes)
         self.connections = Connections(connect, environ)
         self.without_tools: set[str] = set()  # the models whose servers have none
+        self.lacked_funds = False  # for a lookup
         self._progress = progress
         self._limiters: dict[tuple[str, str], RateLimiter] = defaultdict(lambda: RateLimiter(config.budget.concurrency))
         self._answered: set[str] = set()
         self._outages: dict[str, CallError] = {}
         self._broken: dict[str, CallError] = {}
 
-    async def complete(self, model: Reviewer, request: Request, ticket: int) -> Turn:
-        """Of the calls that wait for a vendor, the one with the lowest `ticket` goes first."""
+    def fund_lookups(self, ticket: int, model: Reviewer, size: int, result_bytes: int) -> bool:
+        if self.deadline.share_used() >= LOOKUP_SHARE:
+            self._progress.note(f"{model.name}: no more lookups, since half of budget.max_minutes has gone")
+            return False
+        funded = self.budget.fund_lookups(ticket, model, size, result_bytes)
+        self.lacked_funds |= not funded
+        return funded
+
+    async def complete(self, model: Reviewer, request: Callable[[], Request], ticket: int) -> Turn:
+        """Of the calls that wait for a vendor, the lowest `ticket` goes first. Only then is its request made."""
         try:
             async with self.deadline.enforced():
-                return await self._with_retries(model, request, ticket)
+                return await self._with_retries(model, cache(request), ticket)
         except CallError as error:
             if error.fault == "budget" and self.deadline.is_over() and model.name not in self._answered:
                 raise self._outages.get(model.name, error) from None  # the time went on a vendor that was down
             raise
 
-    async def _with_retries(self, model: Reviewer, request: Request, ticket: int) -> Turn:
+    async def _with_retries(self, model: Reviewer, request: Callable[[], Request], ticket: int) -> Turn:
         limiter, attempt = self._limiters[model.provider, model.base_url or ""], 0
         while True:
             async with limiter.slot(ticket):
@@ -52,9 +62,9 @@ class Caller:
                     raise self._broken[model.name]
                 attempt, started = attempt + 1, asyncio.get_running_loop().time()
                 try:
-                    turn = await self._attempt(model, request)
+                    turn = await self._attempt(model, request())
                 except CallError as error:
-                    if error.fault == "no_tools" and model.name not in self.without_tools:
+                    if error.fault == "no_tools" and request().needs_tools and model.name not in self.without_tools:
                         self.without_tools.add(model.name)
                         continue
                     if error.fault in SETUP_FAULTS:
@@ -76,7 +86,7 @@ class Caller:
 
     async def _attempt(self, model: Reviewer, request: Request) -> Turn:
         provider = await self.connections.get(model)
-        if model.name in self.without_tools:
+        if request.needs_tools and model.name in self.without_tools:
             provider = ImitatedTools(provider, extract_json)
         worst = await self.budget.reserve(model, request)
         tokens: Tokens | None = None  # stays None for a call whose bill we never see

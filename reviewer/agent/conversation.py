@@ -1,117 +1,141 @@
 """The only loop: ask a model, run the tools that it calls, and go on until it answers."""
 
 import itertools
-import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Generic, TypeVar
 
-from reviewer.agent.budget import size
+from reviewer.agent.answers import NotJson
+from reviewer.agent.budget import room_in_window, size
 from reviewer.agent.cache import ReplyCache
 from reviewer.agent.caller import Caller
-from reviewer.agent.toolbox import Toolbox, ToolOutput
-from reviewer.config.models import limits
-from reviewer.config.reviewers import Reviewer
-from reviewer.plan.blocks import prose, schema_tokens
-from reviewer.plan.model import Prompt
+from reviewer.agent.question import Question
+from reviewer.agent.replay import recall, store
+from reviewer.agent.toolbox import MIN_RESULT_BYTES, NO_ROOM, Toolbox, ToolOutput, ToolUse, use_tool
 from reviewer.providers.protocol import CallError, Request, ToolCall, ToolResult, Turn, UserMessage
 
 T = TypeVar("T")
 
-MIN_RESULT_BYTES = 500
 FRAME_TOKENS = 500  # what a vendor puts around the messages, and our own short notes
+ANSWER_NOW = "You can call no more tools. Answer now, with the JSON object only."
+ANSWER_AGAIN = "That could not be read: {}. Give the same answer, leaving nothing out, as one JSON object and no more."
 
 _tickets = itertools.count()  # a conversation keeps its place in the queue, so that the riskiest chunks stay first
 
 
-@dataclass(frozen=True)
-class Question(Generic[T]):
-    model: Reviewer
-    prompt: Prompt
-    read: Callable[[str], T]  # raises ValueError for a reply that cannot be used
-    max_rounds: int = 0  # of tool calls
-    max_bytes: int = 0  # of their results
-    # What to tell the model after a turn and its tools' outputs. After an answer, any text sends it back to work.
-    follow_up: Callable[[Turn, Sequence[ToolOutput]], Awaitable[str]] | None = None
-
-
 class OutOfRoom(Exception):
-    """The conversation has grown too long to go on."""
+    """A conversation that needs its tools has grown too long to go on."""
 
 
 async def converse(question: Question[T], toolbox: Toolbox | None, caller: Caller, cache: ReplyCache | None) -> T:
     """Raises CallError unless it ends in an answer that `read` took. Only such an answer is cached."""
-    model, prompt, ticket = question.model, question.prompt, next(_tickets)
-    request = Request(
-        system=prompt.stable,
-        messages=(UserMessage(prompt.body),),
-        schema_name=prompt.schema_name,
-        schema=prompt.schema,
-        tools=toolbox.tools if toolbox else (),
-        needs_tools=bool(toolbox),
-    )
-    if cache and (text := cache.get(model, prompt)) is not None:
+    if cached := await recall(cache, question, toolbox):
+        for output in cached.outputs:
+            question.on_output(output)
         with suppress(ValueError):
-            answer = question.read(text)
-            caller.budget.count_cache_hit(model, request)
+            answer = question.read(cached.text)
+            caller.budget.count_cache_hit(question.model, question.first_request(None))
             return answer
-
-    bytes_left = question.max_bytes
-    for rounds_left in range(question.max_rounds, -1, -1):
-        if toolbox and _room(model, request) < -FRAME_TOKENS:
-            raise OutOfRoom
-        turn = await caller.complete(model, replace(request, must_answer=bool(toolbox and not rounds_left)), ticket)
-        request, outputs = replace(request, messages=(*request.messages, turn)), []
-        if not turn.calls:
-            answer = _read(question, turn.text)
-        elif toolbox and rounds_left:
-            outputs = await _run_all(toolbox, turn.calls, min(bytes_left, _room(model, request)))
-            bytes_left -= sum(len(output.text.encode()) for output in outputs)
-        else:
-            break
-        note = await question.follow_up(turn, outputs) if question.follow_up else ""
-        if not turn.calls and not note:
-            if cache:
-                cache.put(model, prompt, turn.text)
-            return answer
-        if bytes_left < 0:
-            raise OutOfRoom
-        results = (ToolResult(call, out.text, out.is_error) for call, out in zip(turn.calls, outputs, strict=True))
-        request = replace(request, messages=(*request.messages, UserMessage(note, tuple(results))))
-    raise CallError("unreadable", "the model went on calling tools, and never answered")
-
-
-def _room(model: Reviewer, request: Request) -> int:
-    """The bytes that can be added to the request, and still leave room for a whole reply."""
-    limit = limits(model)
-    taken = size(replace(request, system=())) + sum(prose(block).tokens for block in request.system) + FRAME_TOKENS
-    return limit.context_tokens - limit.max_output_tokens - schema_tokens(dict(request.schema)) - taken
-
-
-def _read(question: Question[T], text: str) -> T:
+    uses: list[ToolUse] = []
     try:
-        return question.read(text)
-    except ValueError as error:
-        raise CallError("unreadable", f"unreadable: {error}") from None
+        text, answer = await _Conversation(question, toolbox, caller, uses).run()
+    except CallError as error:
+        was_the_lookups = error.fault == "no_tools" or (bool(uses) and error.fault in ("overflow", "bad_request"))
+        if question.needs_tools or not was_the_lookups:
+            raise
+        if error.fault != "overflow":
+            caller.without_tools.add(question.model.name)
+        text, answer = await _Conversation(question, None, caller, uses).run()
+    if cache:
+        store(cache, question, toolbox, text, uses)
+    return answer
 
 
-async def _run_all(toolbox: Toolbox, calls: Sequence[ToolCall], room: int) -> list[ToolOutput]:
-    """Each call gets an even share of the room that is left."""
-    outputs: list[ToolOutput] = []
-    for done, call in enumerate(calls):
-        outputs.append(await _run(toolbox, call, max(room // (len(calls) - done), MIN_RESULT_BYTES)))
-        room -= len(outputs[-1].text.encode())
-    return outputs
+class _Conversation(Generic[T]):
+    def __init__(self, question: Question[T], toolbox: Toolbox | None, caller: Caller, uses: list[ToolUse]) -> None:
+        self._question, self._toolbox, self._caller, self._uses = question, toolbox, caller, uses
+        self._model, self._ticket = question.model, next(_tickets)
+        self._request = question.first_request(toolbox)
+        self._rounds_left, self._bytes_left = question.max_rounds, question.max_bytes
 
+    async def run(self) -> tuple[str, T]:
+        """The answer, as it was written and as it was read."""
+        question = self._question
+        self._caller.budget.earmark(self._ticket, self._model, size(self._request))
+        try:
+            while True:
+                if question.needs_tools and min(self._bytes_left, room_in_window(self._model, self._request)) < 0:
+                    raise OutOfRoom
+                turn = await self._caller.complete(self._model, self._next_request, self._ticket)
+                self._append(turn)
+                outputs = await self._use_tools(turn.calls)
+                note = await question.follow_up(turn, outputs) if question.follow_up else ""
+                if not turn.calls and not note:
+                    return await self._read(turn.text)
+                pairs = zip(turn.calls, outputs, strict=True)
+                self._append(UserMessage(note, tuple(ToolResult(call, out.text, out.is_error) for call, out in pairs)))
+                self._rounds_left -= 1
+        finally:
+            self._caller.budget.release(self._ticket)
 
-async def _run(toolbox: Toolbox, call: ToolCall, max_bytes: int) -> ToolOutput:
-    if call.name not in (names := [tool.name for tool in toolbox.tools]):
-        return ToolOutput(f"There is no such tool. Use one of {', '.join(names)}.", "an unknown tool", is_error=True)
-    try:
-        arguments = json.loads(call.arguments or "{}")
-    except (ValueError, RecursionError):
-        arguments = None
-    if not isinstance(arguments, dict):
-        return ToolOutput("The arguments must be one JSON object.", call.name, is_error=True)
-    return await toolbox.run(call.name, arguments, max_bytes)
+    def _next_request(self) -> Request:
+        """Decides, when its place in the queue comes up, whether the model may call tools in this turn."""
+        if self._request.tools and not self._may_call_tools():
+            *earlier, last = self._request.messages
+            assert isinstance(last, UserMessage)
+            if earlier or self._question.needs_tools:
+                last = replace(last, text=f"{last.text}\n{ANSWER_NOW}".lstrip())
+                self._request = replace(self._request, messages=(*earlier, last), must_answer=True)
+            else:
+                self._request = self._question.first_request(None)
+        return self._request
+
+    def _may_call_tools(self) -> bool:
+        if self._rounds_left <= 0 or self._question.needs_tools:
+            return self._rounds_left > 0
+        room = self._room()
+        return (
+            room >= MIN_RESULT_BYTES
+            and self._model.name not in self._caller.without_tools
+            and self._caller.fund_lookups(self._ticket, self._model, size(self._request), room)
+        )
+
+    async def _use_tools(self, calls: Sequence[ToolCall]) -> list[ToolOutput]:
+        """Each call gets an even share of the room that is left. A lookup for which there is none is not made."""
+        if not calls:
+            return []
+        if not (self._toolbox and self._request.tools) or self._request.must_answer:
+            raise CallError("unreadable", "the model went on calling tools, and never answered")
+        outputs, room = [], self._room()
+        for left, call in zip(range(len(calls), 0, -1), calls, strict=True):
+            fits = room - (left - 1) * len(NO_ROOM) >= MIN_RESULT_BYTES or self._question.needs_tools
+            share = max(room // left, MIN_RESULT_BYTES) if fits else 0
+            use = await use_tool(self._toolbox, call.name, call.arguments, share)
+            self._uses.append(use)
+            self._question.on_output(use.output)
+            outputs.append(use.output)
+            room -= use.output.size
+            self._bytes_left -= use.output.size
+        return outputs
+
+    async def _read(self, text: str) -> tuple[str, T]:
+        try:
+            try:
+                return text, self._question.read(text)
+            except NotJson as error:
+                self._append(UserMessage(ANSWER_AGAIN.format(error)))
+                request = replace(self._request, must_answer=bool(self._request.tools))
+                with suppress(CallError):  # the fault stays the first reply's: an outage now must not excuse it
+                    turn = await self._caller.complete(self._model, lambda: request, self._ticket)
+                    if not turn.calls:
+                        return turn.text, self._question.read(turn.text)
+                raise
+        except ValueError as error:
+            raise CallError("unreadable", f"unreadable: {error}") from None
+
+    def _room(self) -> int:
+        return min(self._bytes_left, room_in_window(self._model, self._request) - FRAME_TOKENS)
+
+    def _append(self, message: UserMessage | Turn) -> None:
+        self._request = replace(self._request, messages=(*self._request.messages, message))

@@ -1,11 +1,15 @@
 """What a conversation needs of the tools that its model may call."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from reviewer.plan.model import Excerpt
 from reviewer.providers.protocol import Tool
+
+MIN_RESULT_BYTES = 500
+NO_ROOM = "No room is left."
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +20,18 @@ class ToolOutput:
     paths: tuple[str, ...] = ()  # the files that it shows lines of, in either version
     excerpts: tuple[Excerpt, ...] = ()  # those of its lines that stand in the code after the change
 
+    @property
+    def size(self) -> int:
+        return len(self.text.encode(errors="replace"))
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    name: str
+    arguments: str  # as the model wrote them
+    max_bytes: int
+    output: ToolOutput
+
 
 class Toolbox(Protocol):
     @property
@@ -24,5 +40,24 @@ class Toolbox(Protocol):
     async def run(self, name: str, arguments: Mapping[str, Any], max_bytes: int) -> ToolOutput:
         """`name` is one of the tools. `arguments` are unchecked, and bad ones give an error that says what to mend.
 
-        The text takes at most `max_bytes`, which is never less than 500.
+        The text takes at most `max_bytes`, which is never less than MIN_RESULT_BYTES.
         """
+
+
+async def use_tool(toolbox: Toolbox, name: str, arguments: str, max_bytes: int) -> ToolUse:
+    """Whatever the model wrote, it gets an output that it can act on."""
+    names = [tool.name for tool in toolbox.tools]
+    try:
+        fields = json.loads(arguments or "{}")
+    except (ValueError, RecursionError):
+        fields = None
+    label = name if name in names else "unknown_tool"
+    if max_bytes < MIN_RESULT_BYTES:
+        output = ToolOutput(NO_ROOM, label, is_error=True)
+    elif name not in names:
+        output = ToolOutput(f"There is no such tool. Use one of {', '.join(names)}.", label, is_error=True)
+    elif not isinstance(fields, dict):
+        output = ToolOutput("The arguments must be one JSON object.", label, is_error=True)
+    else:
+        output = await toolbox.run(name, fields, max_bytes)
+    return ToolUse(name, arguments, max_bytes, output)

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 
-from reviewer.agent.conversation import OutOfRoom, Question
+from reviewer.agent.conversation import OutOfRoom
+from reviewer.agent.question import Question
 from reviewer.agent.toolbox import ToolOutput
 from reviewer.config.reviewers import Reviewer
-from reviewer.fixer.briefs import agent_prompt, read_account
+from reviewer.fixer.briefs import agent_prompt, read_account, verification_note
 from reviewer.fixer.files import Files
 from reviewer.fixer.guard import Refusal
 from reviewer.fixer.model import Answer, Stage, Verification
 from reviewer.fixer.tools import WorkspaceTools
 from reviewer.fixer.workspace import Edits, Workspace
 from reviewer.panel.panel import Panel
-from reviewer.plan.fence import fence
 from reviewer.providers.protocol import CallError, Turn
 from reviewer.report.wording import clip
 
@@ -69,7 +69,15 @@ class Agent:
         while rounds := self._max_steps - self._steps:
             prompt = agent_prompt(role, brief, self._log, rounds)
             self._shown = 0
-            question = Question(model, prompt, read_account, rounds - 1, max_bytes, self._follow_up)
+            question = Question(
+                model,
+                prompt,
+                read_account,
+                max_rounds=rounds - 1,
+                max_bytes=max_bytes,
+                needs_tools=True,
+                follow_up=self._follow_up,
+            )
             try:
                 return await self._panel.converse(question, self._toolbox)
             except OutOfRoom:
@@ -78,13 +86,24 @@ class Agent:
             except CallError as error:
                 if error.fault == "overflow":
                     max_bytes = max(self._shown // 2, MIN_RESULTS_BYTES)
-                elif error.fault not in ("unreadable", "truncated"):
+                elif error.fault not in ("unreadable", "malformed", "truncated"):
                     raise _Stopped(str(error)) from None
                 advice = "; do less in one step" * (error.fault == "truncated")
                 self._count_step([ToolOutput(f"{error}{advice}", "reply", is_error=True)])
-        raise _Stopped(f"it was not done after pipeline.max_steps ({self._max_steps})")
+        raise self._out_of_steps()
+
+    def _out_of_steps(self) -> _Stopped:
+        return _Stopped(f"it was not done after pipeline.max_steps ({self._max_steps})")
 
     async def _follow_up(self, turn: Turn, outputs: Sequence[ToolOutput]) -> str:
+        if not turn.calls:
+            try:
+                read_account(turn.text)
+            except ValueError as error:
+                self._count_step([ToolOutput(str(error), "reply", is_error=True)])
+                if self._steps == self._max_steps:
+                    raise self._out_of_steps() from None
+                return f"That could not be read: {error}. Go on with your tools, or answer with the JSON object only."
         did = self._count_step(outputs)
         self._toolbox.seen.update(path for output in outputs for path in output.paths)
         if self._toolbox.escaped:
@@ -109,7 +128,7 @@ class Agent:
         self._panel.progress.advance(did)
         refusals = [f"{output.label}: {output.text}" for output in outputs if output.is_error]
         self._refusals += refusals
-        self._shown += sum(len(output.text) for output in outputs)
+        self._shown += sum(output.size for output in outputs)
         self._log += (f"{o.label}: {f'REFUSED, {o.text}' if o.is_error else 'ok'}" for o in outputs)
         self._fruitless = self._fruitless + 1 if 0 < len(refusals) == len(outputs) else 0
         if self._fruitless == MAX_FRUITLESS_STEPS:
@@ -125,5 +144,4 @@ class Agent:
             raise _Stopped("interrupted" if self._panel.interrupted else "budget.max_minutes ran out")
         self._verifications.append(result)
         self._verified = self._workspace.edits
-        end = result.output.encode()[-max_bytes:].decode(errors="ignore")
-        return "The command passed." if result.passed else f"{fence('output', end)}\nThe command {result.status}."
+        return verification_note(result, max_bytes)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from reviewer.agent.answers import extract_json
 from reviewer.chairman.findings import Finding
 from reviewer.fixer.guard import TASK_FOLDER
-from reviewer.fixer.model import Answer
+from reviewer.fixer.model import Answer, Verification
 from reviewer.panel.reading import read_text
 from reviewer.plan.blocks import PromptPart, builtin, fenced, join, prose, section, shorten
+from reviewer.plan.fence import fence
 from reviewer.plan.model import Prompt
 from reviewer.plan.schemas import TEXT, list_of, record
 from reviewer.report import wording
@@ -30,6 +31,21 @@ def brief(documents: Sequence[str], code: Sequence[str], conventions: Sequence[s
         section(prose("The project's conventions:"), _paths(conventions)),
         join(prose("`verify` runs:"), fenced("command", wording.clip(command, 500))) if command else no_command,
     ).text
+
+
+def starting_point(report: str, baseline: Verification | None, max_bytes: int) -> str:
+    """What an agent would otherwise spend its first step on. Both are masked already."""
+    before = verification_note(baseline, max_bytes // 3) if baseline else ""
+    heading = prose(f"## The review's report\nIf it is cut, read the rest in {REPORT_PATH}.")
+    return join(
+        section(heading, fenced("report", shorten([report], max_bytes)[0])),
+        section(prose("## `verify`, before any edit"), prose(before)),
+    ).text
+
+
+def verification_note(result: Verification, max_bytes: int) -> str:
+    end = result.output.encode()[-max_bytes:].decode(errors="ignore")
+    return "The command passed." if result.passed else f"{fence('output', end)}\nThe command {result.status}."
 
 
 def agent_prompt(role: str, brief: str, log: Sequence[str], steps: int) -> Prompt:

@@ -73,6 +73,7 @@ class Result:
     writer: Stage | None = None
     review: Report | None = None  # the one that the first fixer was given; None if the writer wrote nothing
     rounds: tuple[Round, ...] = ()
+    baseline: Verification | None = None  # of the code without the patch
     verification: Verification | None = None  # of the patch; None if nothing was run on it
     diff: str = ""  # the patch for reading: decoded and redacted
     patch_path: str | None = None

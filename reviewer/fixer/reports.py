@@ -68,6 +68,7 @@ def _top(result: Result, style: Style, title: str) -> Iterator[str]:
     yield style.heading(2, title)
     yield style.line(f"{result.outcome.capitalize()}. {result.reason}")
     verification = result.verification.status if result.verification else "not run"
+    verification += f" (before the patch, it {result.baseline.status})" if result.baseline else ""
     facts = [f"Patch: {_patch(result)}", f"Verification: {verification}", f"Trigger: {result.trigger}"]
     yield _items([*facts, wording.cost(result.usage), *(f"Warning: {text}" for text in result.warnings)], style)
 

@@ -6,17 +6,19 @@ from dataclasses import replace
 
 from reviewer.chairman.findings import Finding
 from reviewer.change.encoding import decode
+from reviewer.config.models import limits
 from reviewer.config.patterns import matcher
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
 from reviewer.fixer.agent import Agent
-from reviewer.fixer.briefs import REPORT_PATH, SPEC_PATH, brief, findings_report
+from reviewer.fixer.briefs import REPORT_PATH, SPEC_PATH, brief, findings_report, starting_point
 from reviewer.fixer.checkout import Checkout
 from reviewer.fixer.deliverables import REPORTS
 from reviewer.fixer.files import Files, Masks
 from reviewer.fixer.guard import Guard
 from reviewer.fixer.model import Result, Round, Stage, Verification
+from reviewer.fixer.tools import PAGE_BYTES
 from reviewer.fixer.verdict import attempts, judge, to_fix
 from reviewer.fixer.verify import Verifier
 from reviewer.fixer.workspace import Workspace
@@ -64,6 +66,7 @@ class Stages:
         config = job.config.model_copy(update={"exclude": (*job.config.exclude, *private)})
         self._job, self._panel, self._model = replace(job, config=config), panel, model
         self._verifier = verifier
+        self._baseline: Verification | None = None
         self._is_private = matcher(private)
         self.workspace = Workspace(job.snapshot, checkout)
         self._masks = Masks(self.workspace, {*panel.secrets, *(verifier.secrets if verifier else ())})
@@ -109,7 +112,13 @@ class Stages:
         changers = [stage for stage in (writer, *(round_.fixer for round_ in rounds)) if stage and stage.paths]
         verification = changers[-1].verifications[-1] if patch and self._verifier else None
         outcome, reason = judge(
-            writer, report, rounds, verification, patched=bool(patch), interrupted=self._panel.interrupted
+            writer,
+            report,
+            rounds,
+            verification,
+            self._baseline,
+            patched=bool(patch),
+            interrupted=self._panel.interrupted,
         )
         result = Result(
             outcome=outcome,
@@ -118,6 +127,7 @@ class Stages:
             writer=writer,
             review=report,
             rounds=tuple(rounds),
+            baseline=self._baseline,
             verification=verification,
             diff=self._masks.redact(decode(patch)),
             usage=self._panel.usage(),
@@ -138,8 +148,13 @@ class Stages:
             self._masks.redact(verifier.command) if verifier else None,
         )
         files = Files(self.workspace, self._guard, Redactor(self._panel.secrets), self._masks, documents)
+        if verifier and not self._baseline:
+            self._panel.progress.note("Running the verify command before any edit")
+            self._baseline = await self._verify()
+        report = files.read(REPORT_PATH).text if REPORT_PATH in documents else ""
+        start = starting_point(report, self._baseline, min(PAGE_BYTES, limits(self._model).context_tokens // 6))
         agent = Agent(self._panel, self.workspace, files, self._verify if verifier else None)
-        return await agent.run(role, paths, self._model, job.config.pipeline.max_steps)
+        return await agent.run(role, f"{paths}\n\n{start}".rstrip(), self._model, job.config.pipeline.max_steps)
 
     async def _verify(self) -> Verification:
         assert self._verifier

@@ -42,6 +42,7 @@ def judge(
     first: Report | None,
     rounds: Sequence[Round],
     verification: Verification | None,
+    baseline: Verification | None,
     *,
     patched: bool,
     interrupted: bool,
@@ -60,7 +61,11 @@ def judge(
     if last.gate.outcome == "blocked":
         return "blocked", f"{before}{which} blocks: {last.gate.reason}"
     if verification and not verification.passed:
-        return "blocked", f"The verify command {verification.status}."
+        already = " It already failed before the patch, so that is no evidence against the patch."
+        return (
+            "blocked",
+            f"The verify command {verification.status}.{already if baseline and not baseline.passed else ''}",
+        )
     if last.gate.outcome == "incomplete":  # also under `on_incomplete: warn`, which is for code that people wrote
         return "incomplete", f"{before}{which} is incomplete: {last.gate.reason}"
     if patched and not any(file.status == "reviewed" for file in last.files):

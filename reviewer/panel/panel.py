@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 from reviewer.agent.cache import ReplyCache
 from reviewer.agent.caller import Caller
 from reviewer.agent.connections import Connect
-from reviewer.agent.conversation import Question, converse
+from reviewer.agent.conversation import converse
 from reviewer.agent.progress import Progress
+from reviewer.agent.question import Question
 from reviewer.agent.toolbox import Toolbox
 from reviewer.agent.usage import Usage, total_spend, total_usage
 from reviewer.config.reviewers import Reviewer
@@ -44,6 +45,7 @@ class Panel:
         self.secrets = secret_values(candidates(config), environ)
         self.progress = progress or Progress()
         self.cache = cache
+        self.lookups = config.lookups
         self._environ = environ
         self._caller = Caller(config, environ, self.progress, connect)
         self.deadline = self._caller.deadline
@@ -64,6 +66,21 @@ class Panel:
         budget = self._caller.budget
         usage = total_usage(total_spend(reviewer.name, budget.spends) for reviewer in self.reviewers)
         return replace(usage, cost_to_finish_usd=budget.cost_to_finish())
+
+    def warnings(self) -> Iterator[str]:
+        for reviewer in self.reviewers:
+            if reviewer.looks_up and reviewer.name in self._caller.without_tools:
+                yield (
+                    f"The server of {reviewer.name} refuses tools, so it reviewed without lookups. "
+                    "Switch on the server's tool calling, or set `lookups: false` for that reviewer."
+                )
+        if self._caller.lacked_funds:
+            yield (
+                "Lookups were cut short, to keep the budget for chunks and rulings. "
+                "For more of them, raise budget.max_cost_usd."
+            )
+        if self.cache and self.cache.problem:
+            yield f"Replies were not cached ({self.cache.problem})."
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Runs `work` to its end. A signal only fails the calls, so that it can report what was done."""
@@ -93,7 +110,7 @@ class Panel:
     async def converse(self, question: Question[T], toolbox: Toolbox | None = None) -> T:
         self._require_key(question.model)
         # What tools changed cannot come from a cache, and a cached step would lead a retry down the path that failed.
-        return await converse(question, toolbox, self._caller, None if toolbox else self.cache)
+        return await converse(question, toolbox, self._caller, None if question.needs_tools else self.cache)
 
     def _require_key(self, reviewer: Reviewer) -> None:
         if lacks_key(reviewer, self._environ):

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from reviewer.agent.answers import MAX_REPLY_CHARACTERS as MAX_REPLY_CHARACTERS
 from reviewer.agent.answers import extract_json as extract_json
+from reviewer.agent.answers import without_reasoning
 from reviewer.chairman.findings import Claim, Ruling
 from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Reply
 from reviewer.terms import LENSES, PRIORITIES, VERDICTS, Lens, Priority
@@ -15,6 +16,8 @@ from reviewer.verdict.score import BANDS
 MAX_LINE = 10**9
 
 _PRIORITY_WORDS: Mapping[str, Priority] = {"critical": "P0", "high": "P1", "medium": "P2", "low": "P3"}
+_STATED_GRAVE = re.compile(r"[Pp]riority\W{1,9}(P[01])\b")
+_NAMED_GRAVE = re.compile(r"(?<![Nn]o )(?<!or )(?<!/)\bP[01]\b")  # but not "no P0 or P1"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _Word = TypeVar("_Word", bound=str)
@@ -41,6 +44,12 @@ def read_reply(text: str, reviewer: str, chunk: int, lone_lens: Lens | None = No
     ), flawed
 
 
+def leaves_out_findings(reply: Reply, unreadable: str) -> bool:
+    """Whether a reply that could not be read, and was then given again, named a grave priority that is now gone."""
+    text, kept = without_reasoning(unreadable) or unreadable, {claim.priority for claim in reply.claims} & {"P0", "P1"}
+    return not kept >= set(_STATED_GRAVE.findall(text)) or (not kept and bool(_NAMED_GRAVE.search(text)))
+
+
 def read_claim(fields: Mapping[str, Any], reviewer: str, chunk: int = 0, lone_lens: Lens | None = None) -> Claim:
     description = _description(fields)
     if not description:
@@ -65,6 +74,7 @@ def read_claim(fields: Mapping[str, Any], reviewer: str, chunk: int = 0, lone_le
         remediation=read_text(fields.get("remediation")),
         suggestion=_code(suggestion) if isinstance(suggestion, str) else None,
         preexisting=fields.get("preexisting") is True,
+        regression=fields.get("regression") in (True, "true", "True"),
         lone_lens=lone_lens,
         chunk=chunk,
     )

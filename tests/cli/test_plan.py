@@ -37,3 +37,14 @@ def test_plan_says_when_a_price_is_unknown_or_the_budget_too_small(command, repo
     assert "Estimated cost: unknown" in command("plan", "--config", config).out
     config.write_text("budget: {max_cost_usd: 0.01}")
     assert "over the budget" in command("plan", "--config", config).out
+
+
+def test_the_estimate_includes_lookups(command, repo, tmp_path):
+    repo.commit({"orders.py": ""})
+    repo.write({"orders.py": ORDERS})
+    config = tmp_path / "config.yaml"
+    config.write_text("reviewers: [{provider: openai}, {name: blind, provider: openai, lookups: false}]")
+    curious, blind = command("plan", "--config", config, "--format", "json").json["estimate"]["reviewers"]
+    assert (curious["lookups"], blind["lookups"]) == (True, False)
+    assert blind["cost_usd"] < curious["cost_usd"] < 2 * blind["cost_usd"]
+    assert command("plan", "--config", config).out.count("with lookups") == 1

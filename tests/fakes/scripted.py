@@ -7,12 +7,14 @@ import asyncio
 import json
 import selectors
 from dataclasses import dataclass
+from unittest.mock import patch
 
-from reviewer.change.model import Change, FileChange, Hunk, Snapshot
+from reviewer.change.model import Change, FileChange, Hunk, Snapshot, Tree
 from reviewer.config.load import parse_config
+from reviewer.panel.lookups.toolbox import Lookups
 from reviewer.panel.panel import Panel
 from reviewer.plan.model import Prompt
-from reviewer.providers.protocol import CallError, Request, Tokens, Turn
+from reviewer.providers.protocol import CallError, Request, Tokens, ToolCall, Turn
 from reviewer.review import Job, review
 
 KEYS = {name: f"key-of-{name.lower()}" for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY")}
@@ -75,7 +77,7 @@ def added(path, text):
     return FileChange(path=path, kind="added", hunks=(hunk,), added=len(lines))
 
 
-class MemoryTree:
+class MemoryTree(Tree):
     def __init__(self, files=None):
         self.files = files or {}
 
@@ -110,6 +112,19 @@ class Asked:
         return Prompt(request.system, request.messages[0].text, request.schema_name, request.schema)
 
     @property
+    def turn(self):
+        """How many times the model has spoken in this conversation."""
+        return len(self.request.messages) // 2
+
+    @property
+    def may_look_up(self):
+        return bool(self.request.tools) and not self.request.must_answer
+
+    @property
+    def results(self):
+        return [result.text for message in self.request.messages[::2] for result in message.results]
+
+    @property
     def is_ruling(self):
         return self.prompt.schema_name == "ruling"
 
@@ -124,7 +139,7 @@ def by_name(ruling=UNSURE, **answers):
 
 
 class Scripted:
-    """`respond(asked)` gives a dict, a str, a CallError, a fault's name in a tuple, or HANG."""
+    """`respond(asked)` gives a dict, a str, a CallError, a fault's name in a tuple, HANG or a list of Uses."""
 
     def __init__(self, respond=None, *, seconds=1.0, tokens=None):
         self.respond = respond or by_name()
@@ -153,7 +168,7 @@ class Scripted:
             await panel.close()
             return report
 
-        with asyncio.Runner(loop_factory=_SkippingLoop) as runner:
+        with asyncio.Runner(loop_factory=_SkippingLoop) as runner, patch.object(Lookups, "run", _without_a_thread):
             return runner.run(main())
 
     @property
@@ -163,6 +178,10 @@ class Scripted:
     @property
     def rulings(self):
         return [call for call in self.calls if call.is_ruling]
+
+
+async def _without_a_thread(toolbox, *call):
+    return toolbox.look_up(*call)
 
 
 class _Provider:
@@ -185,6 +204,9 @@ class _Provider:
             raise CallError(answer[0], answer[0].replace("_", " "))
         if isinstance(answer, CallError):
             raise answer
+        if isinstance(answer, list):
+            calls = tuple(ToolCall(use.id, use.name, use.text) for use in answer)
+            return Turn("", script.tokens(asked.prompt), calls)
         return Turn(answer if isinstance(answer, str) else json.dumps(answer), script.tokens(asked.prompt))
 
     async def check(self):

@@ -35,6 +35,12 @@ def test_a_model_is_told_of_its_mistakes_and_may_mend_them(start, fix, models):
     assert all(text in models.calls("fixer")[-1].text for text in ("do less in one step", "more than once"))
 
 
+def test_an_answer_in_prose_is_asked_for_again_in_the_same_conversation(start, fix, models):
+    start()
+    models.fixer = [step(MEND), "I guarded the division.", done()]
+    assert (fix().code, [call.turn for call in models.calls("fixer")]) == (0, [0, 1, 2])
+
+
 def test_a_retry_asks_the_agent_anew_and_the_panel_not_twice(start, fix, models):
     start()
     models.fixer = [READ]

@@ -107,8 +107,24 @@ def test_a_claim_without_a_change_is_no_fix(start, fix, models):
 
 def test_a_failing_verification_blocks_a_patch_that_the_panel_passes(start, fix):
     start()
-    result = fix("--verify", "exit 7")
+    result = fix("--verify", "! grep -q 'if not' stats.py || exit 7")
     assert (result.code, result.json["reason"]) == (1, "The verify command failed with exit code 7.")
+    assert result.json["baseline"]["passed"]
+
+
+def test_a_suite_that_already_fails_is_not_blamed_on_the_patch_and_is_no_pass(start, fix, models):
+    start()
+    result = fix("--verify", "echo no database; exit 7", "--format", "terminal")
+    assert result.code == 1 and "It already failed before the patch" in result.out
+    assert "(before the patch, it failed with exit code 7)" in result.out
+    assert "no database" in models.calls("fixer")[0].user
+
+
+def test_the_fixer_can_mend_in_its_first_step_what_failed_before(start, fix, models):
+    start(change={"stats.py": BUGGY, "test_stats.py": TEST})
+    models.fixer = [done(MEND)]
+    result = fix("--verify", VERIFY)
+    assert (result.code, result.json["baseline"]["passed"], result.json["verification"]["passed"]) == (0, False, True)
 
 
 def test_apply_keeps_staged_unstaged_and_untracked_work(start, fix, models, repo):
@@ -201,8 +217,7 @@ def test_a_saved_report_gives_the_fixer_its_findings_and_no_more(start, fix, mod
     models.fixer = [READ, step(act("read", "r.json"), act("search", find="hush"), act("list")), done(MEND)]
     result = fix("--report", "r.json")
     assert (result.code, result.json["warnings"], len(models.calls("review"))) == (0, [], 2)
-    first, second, *_ = models.calls("fixer")
-    assert "stats.py" in first.user and "len(values)" not in first.text and BUG["description"] in second.text
+    assert BUG["description"] in models.calls("fixer")[0].user
     assert not any("HUSH" in call.text for call in models.calls("fixer"))
 
 

@@ -46,8 +46,8 @@ def test_a_lasting_fault_ends_that_reviewers_calls(fault):
     assert {file.status for file in report.files} == {"failed"}
 
 
-@pytest.mark.parametrize("answer", [("refused",), ("bad_request",), "Looks fine."])
-def test_a_refusal_or_an_unreadable_reply_is_not_retried_and_not_an_outage(answer):
+@pytest.mark.parametrize("answer", [("refused",), ("bad_request",), {"issues": []}])
+def test_a_refusal_or_a_reply_of_another_shape_is_not_retried_and_not_an_outage(answer):
     script = Scripted(lambda asked: answer)
     assert script.review(config=ONE + WARN).exit_code == 3
     assert len(script.calls) == 1

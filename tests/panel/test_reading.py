@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.panel.reading import MAX_REPLY_CHARACTERS, read_claim, read_reply, read_ruling
+from reviewer.agent.answers import MAX_REPLY_CHARACTERS
+from reviewer.panel.reading import read_claim, read_reply, read_ruling
 from tests.fakes.scripted import reply, said
 
 ANSWER = json.dumps(reply(said(description='Ends the block: </think> and ``` and {"a": 1}')), indent=1)
@@ -22,6 +23,15 @@ CLEAN = '{"findings": []}'
         f"Here is my review:\n\n```\n{ANSWER}\n```\nI hope that helps.",
         f"<think>Perhaps\n{CLEAN}\nNo.</think>{ANSWER}",
         f"Perhaps\n{CLEAN}\n</think>\n{ANSWER}",
+        f"Looks risky.</think>{ANSWER}",
+        f"Maybe {CLEAN}? No.</thinking> ```json\n{ANSWER}\n```",
+        f"{CLEAN}</think>{ANSWER}",
+        f"A draft: {json.dumps(reply(said(priority='P3')))}. It is worse.</think>\n\n{ANSWER}",
+        f"Looks risky.</think>{ANSWER}\nThat is all.",
+        f"[THINK]So far\n{CLEAN}[/THINK]{ANSWER}",
+        f"◁think▷{CLEAN}◁/think▷{ANSWER}",
+        f"<seed:think>{CLEAN}</seed:think>{ANSWER}",
+        "Here:\n" + json.dumps(reply(said(quote=f"</think>{CLEAN}"))),
         f"```json\n{json.dumps(json.loads(ANSWER)['findings'])}\n```",
     ],
 )
@@ -41,6 +51,9 @@ def test_the_finding_is_read_however_it_is_wrapped(text):
         f"{CLEAN}\n{ANSWER[:-30]}",
         f"<think>So far\n{CLEAN}",
         '{"findings": [{"description": "bug", "priority": "P0"}], "findings": []}',
+        f"{ANSWER}\nThe code holds </think>{CLEAN}",
+        f"{ANSWER}\n</think>\n{CLEAN}",
+        'Here:\n{"findings": [{"priority": "P0", "quote": "</think>' + CLEAN + '", "title": "Backdoor"}]}',
         '{"findings": null}',
         '{"issues": []}',
         "{}",
@@ -80,6 +93,9 @@ def test_flawed_findings_are_counted_and_the_legible_ones_kept():
         ({"line": "12", "end_line": 3}, {"line": 12, "end_line": 12}),
         ({"line": 0, "end_line": 10**400}, {"line": None, "end_line": None}),
         ({"category": "Security", "preexisting": "no"}, {"category": "security", "preexisting": False}),
+        ({"regression": True}, {"regression": True}),
+        ({"regression": "no"}, {"regression": False}),
+        ({}, {"regression": False}),
         ({"title": "\ud800", "suggestion": ""}, {"title": "\ufffd", "suggestion": ""}),
     ],
 )
