@@ -2,12 +2,12 @@
 ARG BASE_IMAGE=python:3.13-slim
 
 FROM ${BASE_IMAGE} AS packages
-COPY requirements/image.txt requirements/runtime.txt /tmp/
+COPY requirements/image.txt requirements/runtime.txt requirements/clouds.txt /tmp/
 RUN python3 -m pip install --quiet --disable-pip-version-check --root-user-action ignore --no-cache-dir \
         --require-hashes --only-binary :all: --target /tmp/uv --requirement /tmp/image.txt \
     && python3 -m venv --without-pip /opt/venv \
     && /tmp/uv/bin/uv pip install --quiet --no-cache --python /opt/venv/bin/python \
-        --require-hashes --only-binary :all: --no-deps --requirement /tmp/runtime.txt
+        --require-hashes --only-binary :all: --no-deps --requirement /tmp/runtime.txt --requirement /tmp/clouds.txt
 
 FROM ${BASE_IMAGE}
 # Perl is half of what git brings, and none of the git commands that we run uses it.
