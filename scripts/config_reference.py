@@ -12,7 +12,13 @@ from reviewer.config.schema import config_schema
 
 ROOT = Path(__file__).resolve().parent.parent
 MARKER = "<!-- The rest of this page is written by scripts/config_reference.py. -->\n"
-TYPES = {"string": "text", "integer": "whole number", "number": "number", "boolean": "`true`, `false`"}
+TYPES = {
+    "string": "text",
+    "integer": "whole number",
+    "number": "number",
+    "boolean": "`true`, `false`",
+    "object": "names and values",
+}
 BOUNDS = {"exclusiveMinimum": ">", "minimum": "≥", "maximum": "≤"}
 
 Schema = dict[str, Any]
