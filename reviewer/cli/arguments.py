@@ -16,6 +16,7 @@ EXIT_CODES = "exit codes: 0 pass or bypassed, 1 blocked, 2 bad usage, config or 
 
 def build_parser() -> argparse.ArgumentParser:
     from reviewer.cli.eval_arguments import add_eval  # it builds on this module
+    from reviewer.cli.learn_arguments import add_learn
     from reviewer.cli.pipeline_arguments import add_pipeline_commands
     from reviewer.cli.setup_arguments import add_setup_commands
 
@@ -48,6 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_setup_commands(commands)
     add_pipeline_commands(commands)
     add_eval(commands)
+    add_learn(commands)
     return parser
 
 
