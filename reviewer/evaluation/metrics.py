@@ -56,7 +56,7 @@ def measure(
 
 def compare(first: PanelResult, second: PanelResult) -> Comparison:
     """Case by case, which shows a difference sooner than two intervals do."""
-    pairs = [(a, b) for a, b in zip(first.cases, second.cases, strict=True) if not (a.problem or b.problem)]
+    pairs = completed_by_both(first, second)
 
     def contest(faults: Callable[[CaseResult], int]) -> Contest:
         wins, losses = sum(faults(a) < faults(b) for a, b in pairs), sum(faults(b) < faults(a) for a, b in pairs)
@@ -65,13 +65,24 @@ def compare(first: PanelResult, second: PanelResult) -> Comparison:
     return Comparison(cases=len(pairs), findings=contest(_mistakes), verdicts=contest(has_wrong_verdict))
 
 
+def completed_by_both(first: PanelResult, second: PanelResult) -> list[tuple[CaseResult, CaseResult]]:
+    return [(a, b) for a, b in zip(first.cases, second.cases, strict=True) if not (a.problem or b.problem)]
+
+
+def bugs_found(case: CaseResult) -> int:
+    return case.bugs - len(case.missed)
+
+
+def other_findings(case: CaseResult) -> int:
+    return sum(finding.status == "standing" for finding in case.findings) - bugs_found(case)
+
+
 def has_wrong_verdict(case: CaseResult) -> bool:
     return (case.outcome == "blocked") != bool(case.bugs)
 
 
 def _mistakes(case: CaseResult) -> int:
-    standing = sum(finding.status == "standing" for finding in case.findings)
-    return len(case.missed) + standing - (case.bugs - len(case.missed))
+    return len(case.missed) + other_findings(case)
 
 
 def _accuracy(cases: Sequence[_Judged], shown_as: Callable[[Finding], Claim | None]) -> Accuracy:
@@ -109,6 +120,8 @@ def _case_result(trial: Trial, judgment: Judgment) -> CaseResult:
         missed=() if problem else tuple(index for index in range(len(trial.case.bugs)) if index not in found),
         findings=findings,
         seconds=round(trial.seconds, 2),
+        lookups=len(trial.lookups),
+        lookup_bytes=sum(lookup.bytes for lookup in trial.lookups),
     )
 
 

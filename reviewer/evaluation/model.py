@@ -50,6 +50,8 @@ class CaseResult:
     missed: tuple[int, ...]  # by the standing findings; empty for a case that is left out
     findings: tuple[JudgedFinding, ...]
     seconds: float
+    lookups: int  # by the reviewers
+    lookup_bytes: int  # of their results
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

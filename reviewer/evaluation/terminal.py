@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reviewer.evaluation.intervals import Estimate
-from reviewer.evaluation.metrics import has_wrong_verdict
-from reviewer.evaluation.model import Accuracy, Blocked, Comparison, Contest, Evaluation, Judge, PanelResult
+from reviewer.evaluation.metrics import bugs_found, completed_by_both, has_wrong_verdict, other_findings
+from reviewer.evaluation.model import Accuracy, Blocked, CaseResult, Comparison, Contest, Evaluation, Judge, PanelResult
 from reviewer.report.escape import terminal_text
 from reviewer.report.wording import cost, dollars
 from reviewer.wording import count, some
@@ -30,7 +30,7 @@ def render_evaluation(evaluation: Evaluation) -> str:
         lines += [f"Blocked: {_blocked(panel.buggy, 'buggy')}, {_blocked(panel.clean, 'clean')}", *_spending(panel)]
         lines += _faults(panel)
     if evaluation.comparison:
-        lines += ["", *_comparison(evaluation.comparison, *(panel.config for panel in evaluation.panels))]
+        lines += ["", *_comparison(evaluation.comparison, *evaluation.panels)]
     return "\n".join(terminal_text(line.replace("\n", " ")).rstrip() for line in lines)
 
 
@@ -91,6 +91,8 @@ def _spending(panel: PanelResult) -> Iterator[str]:
         yield cost(usage) + each
     if usage.calls and len(usage.reviewers) > 1:
         yield "  " + ", ".join(f"{spend.reviewer} {dollars(spend.cost_usd)}" for spend in usage.reviewers)
+    if lookups := _lookups(panel.cases):
+        yield f"Lookups by reviewers: {lookups}"
     if time := panel.seconds_per_case:
         timed = sum(not case.problem for case in panel.cases)
         interval = f" [{time.low:.1f}-{time.high:.1f}]" if timed >= FEWEST_FOR_A_MEDIAN else ""
@@ -114,14 +116,42 @@ def _faults(panel: PanelResult) -> Iterator[str]:
             yield f"  and {len(cases) - MOST_LISTED} more, which --format json lists"
 
 
-def _comparison(comparison: Comparison, first: str, second: str) -> Iterator[str]:
+def _comparison(comparison: Comparison, first: PanelResult, second: PanelResult) -> Iterator[str]:
     def told(contest: Contest) -> str:
         if not contest.first and not contest.second:
             return "no difference"
         weight = "unlikely to be chance" if contest.p_value <= SIGNIFICANT else "could be chance"
-        return f"{first} on {contest.first}, {second} on {contest.second}; {weight} (p = {contest.p_value:.3f})"
+        wins = f"{first.config} on {contest.first}, {second.config} on {contest.second}"
+        return f"{wins}; {weight} (p = {contest.p_value:.3f})"
 
     yield f"Compared on the {count(comparison.cases, 'case')} that both completed"
     if comparison.cases:
+        ours, theirs = zip(*completed_by_both(first, second), strict=True)
+        left, right = _column(first, ours), _column(second, theirs)
+        yield from (f"  {row}" for row in _table([(name, left[name], right[name]) for name in left]))
         yield f"  Fewer misses and false findings: {told(comparison.findings)}"
         yield f"  The only right verdict: {told(comparison.verdicts)}"
+
+
+def _column(panel: PanelResult, cases: Sequence[CaseResult]) -> dict[str, str]:
+    """What a config catches beside what it takes."""
+
+    def blocked(*, buggy: bool) -> str:
+        outcomes = [case.outcome for case in cases if bool(case.bugs) == buggy]
+        return f"{outcomes.count('blocked')}/{len(outcomes)}"
+
+    return {
+        "": panel.config,
+        "Bugs found": f"{sum(map(bugs_found, cases))}/{sum(case.bugs for case in cases)}",
+        "Other findings": str(sum(map(other_findings, cases))),
+        "Buggy changes blocked": blocked(buggy=True),
+        "Clean changes blocked": blocked(buggy=False),
+        "Lookups": _lookups(cases) or "0",
+        "Cost of a case": "-" if panel.cost_per_case_usd is None else f"${panel.cost_per_case_usd:.3f}",
+        "Median time": f"{panel.seconds_per_case.value:.1f} s" if panel.seconds_per_case else "-",
+    }
+
+
+def _lookups(cases: Sequence[CaseResult]) -> str:
+    number, size = sum(case.lookups for case in cases), sum(case.lookup_bytes for case in cases)
+    return f"{number:,} ({size / 1000:,.1f} KB)" if number else ""

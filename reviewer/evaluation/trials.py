@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from reviewer.agent.progress import Progress
 from reviewer.chairman.findings import Finding
+from reviewer.chairman.replies import Lookup
 from reviewer.config.settings import Config
 from reviewer.evaluation.cases import Case
 from reviewer.evaluation.snapshots import open_case
@@ -36,6 +37,10 @@ class Trial:
         """The reviewers that read the whole change."""
         results = self.report.reviewers if self.report else ()
         return frozenset(result.name for result in results if result.status == "ok")
+
+    @property
+    def lookups(self) -> list[Lookup]:
+        return [lookup for result in (self.report.reviewers if self.report else ()) for lookup in result.lookups]
 
     @property
     def problem(self) -> str | None:
