@@ -38,12 +38,14 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     root = project_root()
     config, source = read_config(args, DirectoryTree(root), environ)
     file = (args.config or root / source.path).resolve()
+    if args.output and args.output.resolve() == file:
+        raise InputError("--output would overwrite the config with a patch to it. Name a file such as learn.patch.")
     before = _config_text(file)
     selector = Selector(config.exclude, DirectoryTree(root))
 
     precedents = latest(_read_repositories(args.repo, environ) if args.repo else _read_local(args, environ))
     reasons = {each: why_left_out(each, selector.may_read, before or "") for each in precedents}
-    console.say(f"Read {count(len(precedents), 'finding')} that a dismissal or a won appeal set aside.")
+    console.say(f"Found {count(len(precedents), 'finding')} that a dismissal or a won appeal set aside.")
     for reason, number in Counter(filter(None, reasons.values())).items():
         _say_left_out(number, reason)
     usable = [each for each in precedents if not reasons[each]]
@@ -54,6 +56,8 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         return Exit.INCOMPLETE
     if not rules:
         console.say(f"No patch: a rule takes false positives of one cause on at least {FEWEST_CHANGES} changes.")
+        if args.output and args.output.exists():
+            console.say(f"warning: {args.output} is from an earlier run, and was left as it is.")
         return Exit.OK
 
     top = root.resolve() if file.is_relative_to(root.resolve()) else file.parent

@@ -66,7 +66,7 @@ def test_two_dismissals_make_a_narrow_rule_that_cites_them_once(dismiss, learn, 
 @pytest.mark.parametrize(
     ("second", "why"),
     [
-        ({"branch": "orders"}, "Read 1 finding"),
+        ({"branch": "orders"}, "Found 1 finding"),
         ({"branch": "orders", "title": "Another on the same change"}, "at least 2 changes"),
         ({"who": "test <other@example.invalid>"}, "own author"),
         ({"who": "Other <TEST@example.invalid>"}, "own author"),
@@ -164,6 +164,7 @@ def test_the_newest_cases_that_fit_the_window_are_sent(dismiss, learn, vendors, 
     [
         (("--ledger", "missing.json"), "does not exist"),
         (("--ledger", "README.md"), "damaged"),
+        (("--output", CONFIG_PATH), "would overwrite"),
         (("--repo", "shop"), "OWNER/REPO"),
         (("--config", "wide.yaml"), "Save it as UTF-8"),
         (("--config", "other.yaml"), "Set GEMINI_API_KEY"),
@@ -171,6 +172,7 @@ def test_the_newest_cases_that_fit_the_window_are_sent(dismiss, learn, vendors, 
 )
 def test_bad_input_stops_before_any_call(dismiss, learn, vendors, repo, args, message):
     dismiss("orders"), dismiss("users")
+    repo.write({CONFIG_PATH: "exclude: []\n"})
     repo.write({"wide.yaml": "exclude: []\n".encode("utf-16"), "other.yaml": "reviewers: [{provider: gemini}]"})
     result = learn(*args)
     assert (result.code, vendors.calls) == (2, []) and message in result.err
