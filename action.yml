@@ -14,6 +14,8 @@ inputs:
   github_token:
     description: The token that fetches the code and posts the status and comments.
     default: ${{ github.token }}
+  config_token:
+    description: The token that reads a private repository which the config extends. By default `github_token`.
   config:
     description: The config's path on the base branch. By default `.github/reviewer/config.yaml`, if it exists.
   pr_number:

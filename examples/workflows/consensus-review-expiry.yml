@@ -20,3 +20,4 @@ jobs:
       - uses: OWNER/consensus-review@v0
         with:
           github_token: ${{ github.token }} # the same as for reviews
+          config_token: ${{ secrets.REVIEWER_CONFIG_TOKEN }} # only for a private shared config

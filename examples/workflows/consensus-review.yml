@@ -6,6 +6,8 @@ on:
     types: [opened, synchronize, reopened, ready_for_review, edited]
   issue_comment: # zizmor: ignore[dangerous-triggers] no code of the pull request is checked out or run
     types: [created]
+  pull_request_review_comment: # commands in the thread of a finding
+    types: [created]
   merge_group:
   workflow_dispatch:
     inputs:
@@ -20,11 +22,11 @@ on:
 permissions: {}
 
 jobs:
-  review:
+  review: # has the keys, so it must never get `contents: write`
     if: >-
       !inputs.bypass_reason
       && (github.event.action != 'edited' || github.event.changes.base)
-      && (!github.event.comment || github.event.issue.pull_request
+      && (!github.event.comment || (github.event.issue.pull_request || github.event.pull_request)
         && startsWith(github.event.comment.body, '/review')
         && !startsWith(github.event.comment.body, '/review bypass')
         && !startsWith(github.event.comment.body, '/review revoke')
@@ -36,7 +38,7 @@ jobs:
       pull-requests: write # comments
       statuses: write # the required check
     concurrency: # a push cancels the review of the push before it, and nothing else cancels anything
-      group: consensus-review-${{ github.event.pull_request.number || github.run_id }}
+      group: consensus-review-${{ !github.event.comment && github.event.pull_request.number || github.run_id }}
       cancel-in-progress: true
     env:
       PR: ${{ github.event.pull_request.number || github.event.issue.number || inputs.pr_number }}
@@ -47,23 +49,31 @@ jobs:
           path: .review-cache
           key: consensus-review-${{ env.PR }}-
           restore-keys: consensus-review-${{ env.PR }}-
-      - uses: OWNER/consensus-review@v0
+      - id: review
+        uses: OWNER/consensus-review@v0
         with:
           anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
           openai_api_key: ${{ secrets.OPENAI_API_KEY }}
           gemini_api_key: ${{ secrets.GEMINI_API_KEY }}
+          config_token: ${{ secrets.REVIEWER_CONFIG_TOKEN }} # only for a private shared config
           pr_number: ${{ inputs.pr_number }}
           max_cost_usd: ${{ inputs.max_cost_usd }}
           cache_dir: .review-cache
-      - if: always() && hashFiles('.review-cache/*') # a blocked or cancelled review was paid for too
+      - if: always() && !github.event.comment && hashFiles('.review-cache/*') # also after a block, or if cancelled
         uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
         with:
           path: .review-cache
           key: consensus-review-${{ env.PR }}-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: always() && steps.review.outputs.patch_path # from `/review fix`
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: fix
+          path: ${{ steps.review.outputs.patch_path }}
+          overwrite: true
 
   override: # never waits for a review, and needs no key
     if: >-
-      inputs.bypass_reason || github.event.issue.pull_request && (
+      inputs.bypass_reason || (github.event.issue.pull_request || github.event.pull_request) && (
         startsWith(github.event.comment.body, '/review bypass')
         || startsWith(github.event.comment.body, '/review revoke')
         || startsWith(github.event.comment.body, '/review dismiss'))
@@ -76,5 +86,6 @@ jobs:
     steps:
       - uses: OWNER/consensus-review@v0
         with:
+          config_token: ${{ secrets.REVIEWER_CONFIG_TOKEN }} # only for a private shared config
           pr_number: ${{ inputs.pr_number }}
           bypass_reason: ${{ inputs.bypass_reason }}

@@ -1,7 +1,6 @@
 """From the event that started the workflow to what is to be done."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +9,6 @@ from typing import Any, Literal
 from reviewer.action.inputs import Inputs
 from reviewer.errors import InputError
 from reviewer.github.pull import PullRequest
-
-# The workflow sorts comments into jobs by their first characters, so this is no more lenient than `startsWith`.
-_COMMAND = re.compile(r"/review(?: (\S+))?(?!\S)(.*)", re.IGNORECASE | re.DOTALL)
-_FURTHER_COMMAND = re.compile(r"^[ \t]*(?=/review(?!\S))", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +31,18 @@ class Event:
         is_rerun = environ.get("GITHUB_RUN_ATTEMPT", "1") != "1"
         return cls(name=name, payload=payload, actor=actor, run_id=environ.get("GITHUB_RUN_ID", ""), is_rerun=is_rerun)
 
+    @property
+    def is_in_thread(self) -> bool:
+        return self.name == "pull_request_review_comment"
+
+    @property
+    def is_comment(self) -> bool:
+        return self.name == "issue_comment" or self.is_in_thread
+
+    @property
+    def commented_on(self) -> int:
+        return int(self.payload["pull_request" if self.is_in_thread else "issue"]["number"])
+
 
 @dataclass(frozen=True, slots=True)
 class Review:
@@ -54,8 +61,22 @@ class Override:
 
 
 @dataclass(frozen=True, slots=True)
+class AskCommand:
+    number: int
+    finding: str  # an id, which may be no finding's
+    text: str  # the question: untrusted, and never empty
+
+
+@dataclass(frozen=True, slots=True)
+class AppealCommand:
+    number: int
+    finding: str  # an id, which may be no finding's
+    text: str  # the argument: untrusted, and never empty
+
+
+@dataclass(frozen=True, slots=True)
 class Misspelt:
-    pass
+    advice: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,15 +102,14 @@ class Ignore:
     why: str
 
 
-Task = Review | Override | Misspelt | Edited | Queued | Expire | Ignore
+Task = Review | Override | AskCommand | AppealCommand | Misspelt | Edited | Queued | Expire | Ignore
 
 
 def task_for(event: Event, inputs: Inputs) -> Task:
+    """For every event but a comment."""
     payload = event.payload
     if event.name in ("pull_request", "pull_request_target"):
         return _for_pull_request(payload)
-    if event.name == "issue_comment":
-        return _for_comment(payload)
     if event.name == "merge_group":
         return Queued(payload["merge_group"]["head_sha"], payload["merge_group"]["head_ref"])
     if event.name == "schedule":
@@ -109,27 +129,3 @@ def _for_pull_request(payload: Mapping[str, Any]) -> Task:
     if payload.get("action") == "edited" and "base" not in (payload.get("changes") or {}):
         return Edited(pull)
     return Review(pull.number, pull)
-
-
-def _for_comment(payload: Mapping[str, Any]) -> Task:
-    comment, number = payload["comment"], payload["issue"]["number"]
-    command = _COMMAND.match(comment.get("body") or "")
-    # Anyone with write access can edit another person's comment, so an edit is never a command.
-    is_new = payload.get("action") == "created" and (comment.get("user") or {}).get("type") != "Bot"
-    if not (command and is_new and "pull_request" in payload["issue"]):
-        return Ignore("This is not a person's new `/review` comment on a pull request.")
-    verb, rest, at = (command[1] or "").lower(), command[2].strip(), comment.get("created_at")
-    match verb:
-        case "" if not command[2].partition("\n")[0].strip():
-            return Review(number)
-        case "fix" if not command[2].partition("\n")[0].strip():
-            return Review(number, fix=True)
-        case "bypass" | "revoke" if not _FURTHER_COMMAND.search(rest):
-            return Override(number, verb, rest, at)
-        case "dismiss":
-            commands = [text.split(maxsplit=3) for text in _FURTHER_COMMAND.split(command[0])[1:]]
-            if all(words[1:] and words[1].lower() == verb for words in commands):
-                padded = ([*words, "", ""] for words in commands)
-                dismissals = tuple((words[2].strip("`:,").lower(), words[3].strip()) for words in padded)
-                return Override(number, verb, commented_at=at, dismissals=dismissals)
-    return Misspelt()

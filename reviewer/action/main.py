@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from reviewer.action import events
 from reviewer.action.authority import Refused, require_write_access
+from reviewer.action.commands import read_command
 from reviewer.action.comments import reply
 from reviewer.action.failures import Cancelled, cancellable, explain
 from reviewer.action.inputs import Inputs
@@ -19,11 +20,6 @@ from reviewer.github.client import Client
 from reviewer.github.ledger import BranchStore
 from reviewer.ledger.ledger import Ledger
 from reviewer.providers.keys import secret_values
-
-USAGE = (
-    "The commands are `/review`, `/review fix`, `/review dismiss ID REASON`, `/review bypass REASON` and "
-    "`/review revoke`, each at the very start of a comment. Only dismissals can share a comment, one to a line."
-)
 
 
 def main(environ: Mapping[str, str]) -> int:
@@ -47,13 +43,13 @@ def main(environ: Mapping[str, str]) -> int:
 
 
 def _carry_out(run: Run) -> Exit:
-    task = events.task_for(run.event, run.inputs)
+    event = run.event
     try:
-        return _dispatch(run, task)
+        return _dispatch(run, read_command(run) if event.is_comment else events.task_for(event, run.inputs))
     except InputError as error:
         # The job of a comment is shown nowhere on the pull request, so its author would never know.
-        if run.event.name == "issue_comment" and not run.event.is_rerun:
-            reply(run, run.event.payload["issue"]["number"], str(error))
+        if event.is_comment and not event.is_rerun:
+            reply(run, event.commented_on, str(error))
         raise
     finally:
         for warning in run.take_warnings():
@@ -63,7 +59,7 @@ def _carry_out(run: Run) -> Exit:
 def _dispatch(run: Run, task: events.Task) -> Exit:
     match task:
         case events.Review():
-            if run.event.name == "issue_comment":
+            if run.event.is_comment:
                 require_write_access(run)
             return on_review(run, task)
         case events.Override():
@@ -76,7 +72,7 @@ def _dispatch(run: Run, task: events.Task) -> Exit:
             return on_schedule(run)
         case events.Misspelt():
             require_write_access(run)
-            raise Refused(USAGE)
+            raise Refused(task.advice)
         case events.Ignore():
             run.runner.note(f"Nothing to do. {task.why}")
     return Exit.OK

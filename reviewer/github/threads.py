@@ -1,6 +1,5 @@
 """Inline comments: one thread for each finding, opened once and resolved when the finding is gone."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,12 +10,12 @@ from reviewer.github.anchors import Anchor, find_anchor
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.comments import PERMISSION
 from reviewer.github.pull import PullRequest
+from reviewer.github.replies import FINDING_MARKER
 from reviewer.report.escape import code_block
 from reviewer.report.markdown import render_finding
 from reviewer.report.model import Report
 
 DISMISS_COMMAND = "/review dismiss {id} REASON"
-_MARKER = re.compile(r"<!-- consensus-review:finding (\S+) -->")
 _THREADS = """
 query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -60,7 +59,7 @@ def list_threads(client: Client, number: int) -> list[Thread]:
         page = data["repository"]["pullRequest"]["reviewThreads"]
         for node in page["nodes"]:
             for comment in node["comments"]["nodes"]:
-                if comment["viewerDidAuthor"] and (marker := _MARKER.match(comment["body"])):
+                if comment["viewerDidAuthor"] and (marker := FINDING_MARKER.match(comment["body"])):
                     threads.append(Thread(node["id"], marker[1], node["isResolved"]))
         if not page["pageInfo"]["hasNextPage"]:
             return threads

@@ -28,6 +28,11 @@ from tests.fakes.vendors import KEYS, Fail
 
 BEFORE = {"README.md": "# Shop\n", "prices.py": "RATE = 20\n"}
 FIXED = ORDERS.replace('id = " + order_id)', 'id = ?", (order_id,))')
+RESTRICTED = {"keys": (), "permissions": {"contents": "read", "pull-requests": "read", "statuses": "read"}}
+
+
+def _is_fork(pull):
+    return pull["head"]["repo"] != pull["base"]["repo"]
 
 
 @dataclass
@@ -84,7 +89,7 @@ class Result:
 
 
 class Project:
-    """Event methods take `pull`, `inputs`, `permissions`, `keys`, `environ`, and `launch=True` to only prepare."""
+    """Event methods take `pull`, `inputs`, `permissions`, `keys`, `secrets`, `environ`, and `launch` to prepare."""
 
     def __init__(self, github, vendors, directory):
         self.github, self.vendors, self._directory = github, vendors, directory
@@ -127,10 +132,8 @@ class Project:
 
     def pull_event(self, action="opened", *, pull=1, event="pull_request", extra=None, **options):
         data = copy.deepcopy(self.github.pulls[pull])
-        is_outsider = data["head"]["repo"] != data["base"]["repo"] or data["user"]["type"] == "Bot"
-        if is_outsider and event == "pull_request":
-            read_only = {"contents": "read", "pull-requests": "read", "statuses": "read"}
-            options = {"keys": (), "permissions": read_only, **options}
+        if (_is_fork(data) or data["user"]["type"] == "Bot") and event == "pull_request":
+            options = RESTRICTED | options
         payload = {"action": action, "pull_request": data, **(extra or {})}
         return self.run(event, payload, actor=data["user"]["login"], **options)
 
@@ -138,6 +141,14 @@ class Project:
         comment = self.github.add_comment(pull, by, body) | {"created_at": at or now()}
         issue = {"number": pull, "pull_request": {}}
         return self.run("issue_comment", {"action": action, "comment": comment, "issue": issue}, actor=by, **options)
+
+    def say_in_thread(self, body, *, thread=0, by="maintainer", action="created", extra=None, **options):
+        """`thread` is a position in the fake's threads, and `extra` changes the comment that the event carries."""
+        thread = self.github.threads[thread]
+        comment, data = self.github.add_reply(thread, by, body), copy.deepcopy(self.github.pulls[thread["pull"]])
+        payload = {"action": action, "comment": comment | (extra or {}), "pull_request": data}
+        options = RESTRICTED | options if _is_fork(data) else options
+        return self.run("pull_request_review_comment", payload, actor=by, **options)
 
     def dispatch(self, *, by="maintainer", pull=1, form=None, **options):
         return self.run("workflow_dispatch", {"inputs": {"pr_number": str(pull), **(form or {})}}, actor=by, **options)
@@ -160,7 +171,9 @@ class Project:
     def run(self, event, payload, *, actor="developer", keys=("openai",), job=None, launch=False, **options):
         """None if the workflow starts no job for the event, unless `job` names one."""
         secrets = {f"{vendor.upper()}_API_KEY": KEYS[vendor] for vendor in keys}
-        contexts = {"github": {"event": payload}, "inputs": payload.get("inputs"), "secrets": secrets}
+        secrets |= options.get("secrets", {})
+        github = {"event": payload, "event_name": event}
+        contexts = {"github": github, "inputs": payload.get("inputs"), "secrets": secrets}
         jobs = [workflow.JOBS[job]] if job else list(workflow.jobs_for(contexts).values())
         if not jobs:
             return None
@@ -232,6 +245,11 @@ class Project:
         """What a reader sees of the one summary comment."""
         (comment,) = self.summaries
         return comment["body"].partition("\n")[2]
+
+    def thread_replies(self, thread=0):
+        """Ours, oldest first."""
+        replies = self.github.threads[thread].get("replies", ())
+        return [reply["body"] for reply in replies if reply["user"]["type"] == "Bot"]
 
     @property
     def reply(self):

@@ -93,7 +93,8 @@ def test_the_examples_use_real_inputs_and_no_job_has_the_name_of_the_status(path
 def test_only_the_job_without_keys_can_write_to_the_repository_and_it_never_queues():
     review, override = WORKFLOW["jobs"]["review"], WORKFLOW["jobs"]["override"]
     assert (review["permissions"]["contents"], override["permissions"]["contents"]) == ("read", "write")
-    assert "secrets." not in str(override) and "concurrency" not in {*override, *WORKFLOW}
+    assert re.findall(r"secrets\.(\w+)", str(override)) == ["REVIEWER_CONFIG_TOKEN"]
+    assert "concurrency" not in {*override, *WORKFLOW}
 
 
 def test_only_a_push_to_the_same_pull_request_cancels_a_review():
@@ -103,3 +104,5 @@ def test_only_a_push_to_the_same_pull_request_cancels_a_review():
     first, second = (group(run, pull_request={"number": 7}) for run in (9001, 9002))
     assert first == second != group(9003, pull_request={"number": 8})
     assert first != group(9004, issue={"number": 7}, comment={"body": "/review"})
+    in_thread = [group(run, pull_request={"number": 7}, comment={"body": "/review ask Why?"}) for run in (9005, 9006)]
+    assert len({first, *in_thread}) == 3

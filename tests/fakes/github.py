@@ -56,6 +56,9 @@ class FakeGitHub(Server):
             ("PATCH", r"issues/comments/(\d+)", "pull-requests: write", self._update_comment),
             ("GET", r"issues/(\d+)/events", "pull-requests: read", self._list_events),
             ("POST", r"pulls/(\d+)/reviews", "pull-requests: write", self._create_review),
+            ("GET", r"pulls/(\d+)/comments", "pull-requests: read", self._list_review_comments),
+            ("GET", r"pulls/comments/(\d+)", "pull-requests: read", lambda _, name: self.review_comment(name)),
+            ("POST", r"pulls/(\d+)/comments/(\d+)/replies", "pull-requests: write", self._create_reply),
             ("POST", r"pulls/(\d+)/requested_reviewers", "pull-requests: write", self._request_reviewers),
             ("GET", r"collaborators/([^/]+)/permission", None, self._permission),
             ("POST", r"graphql", None, GraphQL(self).answer),
@@ -106,6 +109,27 @@ class FakeGitHub(Server):
         comment = {"id": identifier, "node_id": f"IC_{identifier}", "pull": int(number), "user": user(login)}
         self.comments.append({**comment, "body": body, "created_at": now(), "updated_at": now()})
         return self.comments[-1]
+
+    def add_reply(self, thread, login, body):
+        reply = {"id": next(self._ids), "in_reply_to_id": self._root(thread)["id"], "user": user(login), "body": body}
+        thread.setdefault("replies", []).append(reply | {"created_at": now()})
+        return thread["replies"][-1]
+
+    def review_comments(self, number=None):
+        threads = [thread for thread in self.threads if number in (None, thread["pull"])]
+        comments = [comment for thread in threads for comment in (self._root(thread), *thread.get("replies", ()))]
+        return sorted(comments, key=lambda comment: comment["id"])
+
+    def review_comment(self, identifier):
+        for comment in self.review_comments():
+            if comment["id"] == int(identifier):
+                return comment
+        raise Refusal(404, "Not Found")
+
+    def _root(self, thread):
+        place = {"path": thread["path"], "line": thread["line"]}
+        identifier = int(thread["id"].removeprefix("PRRT_"))
+        return {"id": identifier, "user": user(thread["author"]), "body": thread["body"], **place}
 
     def edit_comment(self, comment, body):
         comment.update(body=body, updated_at=now())
@@ -170,6 +194,15 @@ class FakeGitHub(Server):
 
     def _list_events(self, request, number):
         return self.page(request, [event for event in self.events if event["pull"] == int(number)])
+
+    def _list_review_comments(self, request, number):
+        return self.page(request, self.review_comments(int(number)))
+
+    def _create_reply(self, request, number, identifier):
+        if "in_reply_to_id" in self.review_comment(identifier):
+            raise invalid({"field": "in_reply_to", "code": "invalid"})
+        (thread,) = (t for t in self.threads if (t["pull"], self._root(t)["id"]) == (int(number), int(identifier)))
+        return self.add_reply(thread, request.token.login, _text(request.body))
 
     def _create_review(self, request, number):
         review = request.body
