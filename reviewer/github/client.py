@@ -1,5 +1,6 @@
 """GitHub's REST and GraphQL APIs for one repository."""
 
+import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -9,6 +10,7 @@ import requests
 
 from reviewer import __version__
 from reviewer.errors import InputError
+from reviewer.github.certificates import Certificates
 
 API_VERSION = "2022-11-28"
 REQUEST_SECONDS = 30.0
@@ -18,12 +20,15 @@ RETRY_SECONDS = (0.5, 2.0, 8.0)
 
 
 class GitHubError(InputError):
-    """A request failed. `status` is None when no answer came."""
+    """A request failed. `status` is None when no answer came, and `reason` is GitHub's own."""
 
-    def __init__(self, message: str, status: int | None = None, *, rate_limited: bool = False) -> None:
+    def __init__(
+        self, message: str, status: int | None = None, *, rate_limited: bool = False, reason: str = ""
+    ) -> None:
         super().__init__(message)
         self.status = status
         self.rate_limited = rate_limited
+        self.reason = reason
 
     @property
     def denied(self) -> bool:
@@ -38,6 +43,14 @@ class GitHubError(InputError):
     @property
     def is_outage(self) -> bool:
         return self.status is None or self.status >= 500 or self.rate_limited
+
+
+class ConnectionSetupError(GitHubError):
+    """The certificates, the proxy or the address on our side are wrong, so waiting would not help."""
+
+    @property
+    def is_outage(self) -> bool:
+        return False
 
 
 class Client:
@@ -55,6 +68,7 @@ class Client:
         api_url: str = "https://api.github.com",
         graphql_url: str | None = None,
         server_url: str = "https://github.com",
+        certificates: Certificates | None = None,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         self.repository = repository
@@ -64,6 +78,7 @@ class Client:
         self.api_url = api_url.rstrip("/")
         self.graphql_url = graphql_url or self.api_url.removesuffix("/v3") + "/graphql"
         self.server_url = server_url.rstrip("/")
+        self.certificates = certificates or Certificates({})
         self._deadline = time.monotonic() + PATIENCE_SECONDS
         self._cutoff = float("inf")
         self._sleep = sleep
@@ -73,16 +88,27 @@ class Client:
         self._session.headers["X-GitHub-Api-Version"] = API_VERSION
 
     @classmethod
-    def from_environ(cls, repository: str, environ: Mapping[str, str], token: str | None = None) -> "Client":
-        """Honours the addresses of GitHub Enterprise Server. Without `token`, reads GITHUB_TOKEN or GH_TOKEN."""
+    def from_environ(
+        cls,
+        repository: str,
+        environ: Mapping[str, str],
+        token: str | None = None,
+        *,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> "Client":
+        """Honours the addresses and the CA of GitHub Enterprise. Without `token`, reads GITHUB_TOKEN or GH_TOKEN."""
         server = (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
-        api = "https://api.github.com" if server == "https://github.com" else f"{server}/api/v3"
+        host = urlsplit(server).hostname or ""
+        is_cloud = host == "github.com" or host.endswith(".ghe.com")
+        api = server.replace("://", "://api.", 1) if is_cloud else f"{server}/api/v3"
         return cls(
             repository,
             token or environ.get("GITHUB_TOKEN") or environ.get("GH_TOKEN") or "",
             api_url=environ.get("GITHUB_API_URL") or api,
             graphql_url=environ.get("GITHUB_GRAPHQL_URL"),
             server_url=server,
+            certificates=Certificates(environ),
+            sleep=sleep,
         )
 
     @property
@@ -159,18 +185,24 @@ class Client:
     ) -> requests.Response:
         what = f"{method} {urlsplit(url).path.removeprefix(urlsplit(self._url('')).path + '/')}"
         retries = iter(RETRY_SECONDS if repeatable else ())
-        limited = 0
+        headers, limited = {"Accept": accept}, 0
         while True:
             timeout = min(REQUEST_SECONDS, self._cutoff - time.monotonic())
             if timeout <= 0:
                 raise GitHubError(f"No time was left for {what}.")
             try:
                 response = self._session.request(
-                    method, url, json=body, params=params, headers={"Accept": accept}, timeout=timeout
+                    method,
+                    url,
+                    json=body,
+                    params=params,
+                    headers=headers,
+                    timeout=timeout,
+                    verify=self.certificates.path,
                 )
-            except requests.RequestException as cause:
-                error = GitHubError(f"GitHub did not answer {what} ({type(cause).__name__}). Try again.")
-                wait = next(retries, None)
+            except (requests.RequestException, ValueError, TypeError) as cause:  # the last two for a bad proxy
+                error = _unanswered(what, urlsplit(url).hostname, cause, self.certificates)
+                wait = next(retries, None) if error.is_outage else None
             else:
                 if (wait := _rate_limit_seconds(response, limited)) is not None:
                     limited += 1
@@ -190,16 +222,42 @@ def _rate_limit_seconds(response: requests.Response, earlier: int) -> float | No
     """How long GitHub wants us to wait, or None if the answer is not about a rate limit."""
     headers = response.headers
     spent = headers.get("x-ratelimit-remaining") == "0"
-    graphql_limit = spent and response.ok and response.content.startswith(b'{"errors"')
+    graphql_limit = response.ok and _is_graphql_limit(response)
     if response.status_code not in (403, 429) and not graphql_limit:
         return None
     if headers.get("retry-after", "").isdigit():
         return max(float(headers["retry-after"]), 1.0)
     if spent and headers.get("x-ratelimit-reset", "").isdigit():
         return max(float(headers["x-ratelimit-reset"]) - time.time(), 0.0) + 1.0
-    if response.status_code == 429 or "rate limit" in response.text.lower():
+    if graphql_limit or response.status_code == 429 or "rate limit" in response.text.lower():
         return SECONDARY_LIMIT_SECONDS * 2.0**earlier
     return None
+
+
+def _is_graphql_limit(response: requests.Response) -> bool:
+    if response.request.method != "POST" or b"RATE_LIMIT" not in response.content:  # spares parsing every answer twice
+        return False
+    errors = _json(response).get("errors") or ()
+    return any(error.get("type") in ("RATE_LIMIT", "RATE_LIMITED") for error in errors)
+
+
+def _unanswered(what: str, host: str | None, cause: BaseException, certificates: Certificates) -> GitHubError:
+    """Without the library's own words, which may hold a proxy's password."""
+    proxies = f"Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY, or add {host} to NO_PROXY."
+    if isinstance(cause, ValueError | TypeError):
+        return ConnectionSetupError(f"The address of GitHub or of the proxy cannot be used. {proxies}")
+    if tls := _tls_mistake(cause):
+        why = getattr(tls, "verify_message", None) or tls.reason
+        return ConnectionSetupError(f"There is no TLS with {host} ({why}). {certificates.advice}")
+    advice = proxies if isinstance(cause, requests.exceptions.ProxyError) else "Try again."
+    return GitHubError(f"GitHub did not answer {what} ({type(cause).__name__}). {advice}")
+
+
+def _tls_mistake(error: BaseException | None) -> ssl.SSLError | None:
+    """A connection that merely broke is none."""
+    if isinstance(error, ssl.SSLError):
+        return None if isinstance(error, ssl.SSLEOFError | ssl.SSLSyscallError | ssl.SSLZeroReturnError) else error
+    return _tls_mistake(error.__cause__ or error.__context__) if error else None
 
 
 def _refusal(what: str, status: int, message: str, needs: str) -> GitHubError:
@@ -208,7 +266,7 @@ def _refusal(what: str, status: int, message: str, needs: str) -> GitHubError:
         text = f"Add `{needs}` under `permissions:` in the workflow. {text}"
     elif status == 401:
         text += " Check the GitHub token."
-    return GitHubError(text, status)
+    return GitHubError(text, status, reason=message)
 
 
 def _message(response: requests.Response) -> str:

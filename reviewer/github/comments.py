@@ -18,11 +18,16 @@ class Summary:
     packed: str  # the state, which anyone with write access may have edited
 
 
+def packed_state(body: str) -> str | None:
+    """None unless the comment begins as a summary does."""
+    return marker[1] if (marker := _MARKER.match(body)) else None
+
+
 def find_summary(client: Client, number: int, author: str) -> Summary | None:
     for comment in client.pages(f"issues/{number}/comments", needs=PERMISSION):
-        marker = _MARKER.match(comment.get("body") or "")
-        if marker and ("user" not in comment or (comment["user"] or {}).get("login") == author):
-            return Summary(comment["id"], marker[1])
+        packed = packed_state(comment.get("body") or "")
+        if packed is not None and ("user" not in comment or (comment["user"] or {}).get("login") == author):
+            return Summary(comment["id"], packed)
     return None
 
 

@@ -22,7 +22,7 @@ class Remote:
         environ = {"GIT_DIR": str(directory), "GIT_CONFIG_COUNT": str(len(settings))}
         for index, (key, value) in enumerate(settings.items()):
             environ |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        self.git = Git(directory, environ)
+        self.git = Git(directory, environ | client.certificates.git_environ)
         self.git.run("init", "--quiet", "--bare", "--template=")
 
     def tip(self, branch: str) -> str:

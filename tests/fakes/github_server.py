@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import ssl
 import subprocess
 import threading
 from dataclasses import dataclass, field
@@ -68,6 +69,13 @@ class Server:
         self._http.fake = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         self.api_url = f"{self.url}/api/v3"
+
+    def use_tls(self, certificate, key):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate, key)
+        self._http.socket = context.wrap_socket(self._http.socket, server_side=True)
+        self.url, self.api_url = (url.replace("http:", "https:") for url in (self.url, self.api_url))
+        return self
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()

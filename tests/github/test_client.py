@@ -4,7 +4,7 @@ import pytest
 
 from reviewer.errors import InputError
 from reviewer.github.client import Client, GitHubError
-from tests.fakes.github_server import Response
+from tests.fakes.github_server import ACTIONS_BOT, Response
 
 WRITE = {"pull-requests": "write"}
 
@@ -60,6 +60,13 @@ def test_a_spent_primary_limit_is_waited_out_until_its_reset(github, client, wai
     assert waits == [pytest.approx(300, abs=30)]
 
 
+@pytest.mark.parametrize("first", [{}, {"data": None}])
+def test_a_graphql_rate_limit_comes_with_status_200_and_is_waited_out(github, client, waits, first):
+    answers = iter([first | {"errors": [{"type": "RATE_LIMITED", "message": "Slow down"}]}])
+    github.reword("POST graphql", lambda answer: next(answers, answer))
+    assert (client.graphql("query Viewer { viewer { login } }")["viewer"]["login"], waits) == (ACTIONS_BOT, [60])
+
+
 def test_a_rate_limit_that_outlasts_the_deadline_is_not_a_missing_permission(github, client, waits):
     github.fail("GET", 403, "secondary rate limit", headers={"retry-after": "3600"})
     with pytest.raises(GitHubError, match="Try again in 60 min") as caught:
@@ -106,6 +113,12 @@ def test_a_mangled_token_is_refused_without_being_shown():
     [
         ({}, "https://api.github.com", "https://api.github.com/graphql"),
         ({"GITHUB_SERVER_URL": "https://git.test/"}, "https://git.test/api/v3", "https://git.test/api/graphql"),
+        (
+            {"GITHUB_SERVER_URL": "https://acme.ghe.com/"},
+            "https://api.acme.ghe.com",
+            "https://api.acme.ghe.com/graphql",
+        ),
+        ({"GITHUB_SERVER_URL": "https://myghe.com"}, "https://myghe.com/api/v3", "https://myghe.com/api/graphql"),
         (
             {"GITHUB_API_URL": "https://a.test", "GITHUB_GRAPHQL_URL": "https://g.test"},
             "https://a.test",
