@@ -46,6 +46,8 @@ outputs:
     description: The number of standing findings.
   escalate:
     description: "`true` when the block is in the critical tier, else `false`."
+  head_sha:
+    description: The commit that was reviewed. After a re-run it may be newer than the one in the event.
   report_path:
     description: The JSON report, relative to the workspace.
   sarif_path:

@@ -4,18 +4,22 @@ name: Consensus Review
 on:
   pull_request:
     types: [opened, synchronize, reopened, ready_for_review, edited]
+  issue_comment: {types: [created]} # zizmor: ignore[dangerous-triggers] no comment starts test-patch
+  pull_request_review_comment: {types: [created]}
 permissions: {}
 jobs:
   review:
-    if: github.event.action != 'edited' || github.event.changes.base
+    if: >-
+      (github.event.action != 'edited' || github.event.changes.base)
+      && (!github.event.comment || startsWith(github.event.comment.body, '/review')
+        && !startsWith(github.event.comment.body, '/review dismiss')
+        && !startsWith(github.event.comment.body, '/review bypass')
+        && !startsWith(github.event.comment.body, '/review revoke'))
     runs-on: ubuntu-latest
+    permissions: {contents: read, pull-requests: write, statuses: write}
     timeout-minutes: 30
-    permissions:
-      contents: read
-      pull-requests: write # comments
-      statuses: write # the required check
-    concurrency:
-      group: consensus-review-${{ github.event.pull_request.number }}
+    concurrency: # a push cancels the review of the push before it, and nothing else cancels anything
+      group: consensus-review-${{ !github.event.comment && github.event.pull_request.number || github.run_id }}
       cancel-in-progress: true
     outputs:
       patch: ${{ steps.upload.outputs.artifact-id }}
@@ -26,6 +30,7 @@ jobs:
           anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
           openai_api_key: ${{ secrets.OPENAI_API_KEY }}
           gemini_api_key: ${{ secrets.GEMINI_API_KEY }}
+          config_token: ${{ secrets.REVIEWER_CONFIG_TOKEN }} # only for a private shared config
           fix: auto
       - id: upload
         if: ${{ !cancelled() && steps.review.outputs.patch_path }} # a blocked review fails its step
@@ -34,10 +39,19 @@ jobs:
           name: fix
           path: ${{ steps.review.outputs.patch_path }}
           overwrite: true
-
+  override: # writes the ledger, so it gets no model's key
+    if: >-
+      startsWith(github.event.comment.body, '/review dismiss')
+      || startsWith(github.event.comment.body, '/review bypass')
+      || startsWith(github.event.comment.body, '/review revoke')
+    runs-on: ubuntu-latest
+    permissions: {contents: write, pull-requests: write, statuses: write}
+    steps:
+      - uses: OWNER/consensus-review@v0
+        with: {config_token: "${{ secrets.REVIEWER_CONFIG_TOKEN }}"}
   test-patch:
     needs: review
-    if: ${{ !cancelled() && needs.review.outputs.patch }}
+    if: ${{ !cancelled() && needs.review.outputs.patch && github.event_name == 'pull_request' }}
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:

@@ -12,7 +12,7 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewer.action.main import main
@@ -42,6 +42,8 @@ class Launch:
     environ: dict
     github: object
     workspace: Path
+    job: dict | None = None  # of the workflow
+    contexts: dict | None = None  # for its expressions
 
     def in_process(self):
         before, log = len(self.github.requests), io.StringIO()
@@ -82,6 +84,10 @@ class Result:
     @property
     def report(self):
         return json.loads((self.launch.workspace / self.outputs["report_path"]).read_text())
+
+    @property
+    def later_steps(self):
+        return workflow.steps_after(self.launch.job, self.launch.contexts, self.outputs, failed=self.code != 0)
 
     @property
     def ids(self):
@@ -166,7 +172,7 @@ class Project:
     def rerun(self, result, *, by="developer"):
         """GitHub's re-run button: the same event, token and inputs."""
         environ = result.launch.environ | self._files() | {"GITHUB_RUN_ATTEMPT": "2", "GITHUB_TRIGGERING_ACTOR": by}
-        return Launch(environ, self.github, Path(environ["GITHUB_WORKSPACE"])).in_process()
+        return replace(result.launch, environ=environ).in_process()
 
     def run(self, event, payload, *, actor="developer", keys=("openai",), job=None, launch=False, **options):
         """None if the workflow starts no job for the event, unless `job` names one."""
@@ -200,7 +206,7 @@ class Project:
             "GITHUB_TRIGGERING_ACTOR": actor,
             **options.get("environ", {}),
         }
-        prepared = Launch(environ, self.github, self.workspace)
+        prepared = Launch(environ, self.github, self.workspace, started, contexts)
         return prepared if launch else prepared.in_process()
 
     def _files(self):

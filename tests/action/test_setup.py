@@ -10,7 +10,7 @@ import yaml
 from reviewer.cli.main import main
 from reviewer.config.load import parse_config
 from reviewer.config.settings import CONFIG_PATH
-from tests.action.workflow import ROOT, WORKFLOW, expand
+from tests.action.workflow import EXAMPLES, ROOT, WORKFLOW, expand
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 WORKFLOW_PATH = ".github/workflows/consensus-review.yml"
@@ -21,6 +21,7 @@ EXPIRY_PATH = ".github/workflows/consensus-review-expiry.yml"
 def here(repo, monkeypatch):
     repo.commit({"src/a.py": ""})
     monkeypatch.chdir(repo.path / "src")
+    monkeypatch.setattr("reviewer.cli.init.installed_action", lambda _: None)
     return repo.path
 
 
@@ -82,7 +83,7 @@ def test_the_manual_has_the_actions_tables(section):
     assert rows == {name: entry["description"] for name, entry in ACTION[section].items()}
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples/workflows").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_the_examples_use_real_inputs_and_no_job_has_the_name_of_the_status(path):
     jobs = yaml.safe_load(path.read_text())["jobs"]
     steps = [step for job in jobs.values() for step in job["steps"] if step.get("uses", "").startswith("OWNER/")]

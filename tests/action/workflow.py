@@ -9,8 +9,10 @@ ROOT = Path(__file__).parents[2]
 WORKFLOW = yaml.safe_load((ROOT / "examples/workflows/consensus-review.yml").read_text())
 EXPIRY = yaml.safe_load((ROOT / "examples/workflows/consensus-review-expiry.yml").read_text())
 JOBS = WORKFLOW["jobs"] | EXPIRY["jobs"]
-_TOKEN = re.compile(r"'[^']*'|!=|&&|\|\||!|[A-Za-z_][\w.]*")
+EXAMPLES = [path for path in sorted(ROOT.glob("examples/workflows/*")) if "uses: OWNER/" in path.read_text()]
+_TOKEN = re.compile(r"'[^']*'|!=|&&|\|\||!|\w+\(\)|[A-Za-z_][\w.-]*")
 _WORDS = {"&&": " and ", "||": " or ", "!": " not ", "!=": "!=", "startsWith": "startsWith"}
+_WORDS |= {"always()": "True", "cancelled()": "False", "hashFiles": "bool"}
 
 
 def evaluate(expression, contexts):
@@ -37,6 +39,27 @@ def jobs_for(contexts):
     return {name: job for name, job in WORKFLOW["jobs"].items() if evaluate(job["if"], contexts)}
 
 
-def inputs_of(job, contexts):
+def our_step(job):
     (step,) = (step for step in job["steps"] if step["uses"].startswith("OWNER/consensus-review@"))
-    return {name: expand(value, contexts) for name, value in step["with"].items()}
+    return step
+
+
+def inputs_of(job, contexts):
+    return _inputs(our_step(job), contexts)
+
+
+def steps_after(job, contexts, outputs, *, failed):
+    """The inputs of each action that runs after ours, by its name."""
+    ours = our_step(job)
+    contexts = contexts | {"steps": {ours.get("id"): {"outputs": outputs}}}
+    ran = {}
+    for step in job["steps"][job["steps"].index(ours) + 1 :]:
+        condition = step.get("if", "").removeprefix("${{").removesuffix("}}")
+        runs_anyway = "always()" in condition or "cancelled()" in condition
+        if (runs_anyway or not failed) and (not condition or evaluate(condition, contexts)):
+            ran[step["uses"].partition("@")[0]] = _inputs(step, contexts)
+    return ran
+
+
+def _inputs(step, contexts):
+    return {name: expand(str(value), contexts) for name, value in step["with"].items()}
