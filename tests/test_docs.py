@@ -12,11 +12,11 @@ from pathlib import Path
 import pytest
 import yaml
 
+from reviewer.agent.answers import MAX_REPLY_CHARACTERS
 from reviewer.change.limits import MAX_DIFF_BYTES, MAX_FILE_BYTES, MAX_FILES
 from reviewer.cli.arguments import build_parser
 from reviewer.config.load import parse_config
 from reviewer.config.settings import Config
-from reviewer.panel.reading import MAX_REPLY_CHARACTERS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}

@@ -119,7 +119,7 @@ class Trial:
     def _check_findings(self, said):
         """Nothing may block. Gives the faults that kept a deciding ruling from us."""
         agreeing, unsettled = defaultdict(set), []
-        for reviewer, title, priority, path in said:
+        for reviewer, title, priority, _ in said:
             if priority != "P2":
                 agreeing[title, priority].add(reviewer)
         for (title, priority), reviewers in agreeing.items():

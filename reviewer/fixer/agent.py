@@ -8,7 +8,7 @@ from reviewer.agent.question import Question
 from reviewer.agent.toolbox import ToolOutput
 from reviewer.config.reviewers import Reviewer
 from reviewer.fixer.briefs import agent_prompt, read_account, verification_note
-from reviewer.fixer.files import Files
+from reviewer.fixer.files import GuardedFiles
 from reviewer.fixer.guard import Refusal
 from reviewer.fixer.model import Answer, Stage, Verification
 from reviewer.fixer.tools import WorkspaceTools
@@ -31,7 +31,11 @@ class Agent:
     """One invocation. It knows its task and what it reads, and nothing of any other."""
 
     def __init__(
-        self, panel: Panel, workspace: Workspace, files: Files, verify: Callable[[], Awaitable[Verification]] | None
+        self,
+        panel: Panel,
+        workspace: Workspace,
+        files: GuardedFiles,
+        verify: Callable[[], Awaitable[Verification]] | None,
     ) -> None:
         self._panel, self._workspace, self._verify = panel, workspace, verify
         self._toolbox = WorkspaceTools(files, self._run_verification)

@@ -43,7 +43,7 @@ class Masks:
         return Redactor(self._known).text(text)
 
 
-class Files:
+class GuardedFiles:
     """Paths are normalised already."""
 
     def __init__(

@@ -15,7 +15,7 @@ from reviewer.fixer.agent import Agent
 from reviewer.fixer.briefs import REPORT_PATH, SPEC_PATH, brief, findings_report, starting_point
 from reviewer.fixer.checkout import Checkout
 from reviewer.fixer.deliverables import REPORTS
-from reviewer.fixer.files import Files, Masks
+from reviewer.fixer.files import GuardedFiles, Masks
 from reviewer.fixer.guard import Guard
 from reviewer.fixer.model import Result, Round, Stage, Verification
 from reviewer.fixer.tools import PAGE_BYTES
@@ -147,7 +147,7 @@ class Stages:
             [path for path in CONVENTION_FILES if path in readable],
             self._masks.redact(verifier.command) if verifier else None,
         )
-        files = Files(self.workspace, self._guard, Redactor(self._panel.secrets), self._masks, documents)
+        files = GuardedFiles(self.workspace, self._guard, Redactor(self._panel.secrets), self._masks, documents)
         if verifier and not self._baseline:
             self._panel.progress.note("Running the verify command before any edit")
             self._baseline = await self._verify()

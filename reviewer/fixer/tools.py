@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from reviewer.agent.toolbox import ToolOutput
-from reviewer.fixer.files import Files
+from reviewer.fixer.files import GuardedFiles
 from reviewer.fixer.guard import Outside, Refusal, normalise
 from reviewer.plan.fence import fence
 from reviewer.plan.schemas import TEXT, nullable, record
@@ -30,7 +30,7 @@ class WorkspaceTools:
         Tool("verify", "Runs the project's command, if there is one, on the code as it stands.", record()),
     )
 
-    def __init__(self, files: Files, verify: Callable[[int], Awaitable[str]]) -> None:
+    def __init__(self, files: GuardedFiles, verify: Callable[[int], Awaitable[str]]) -> None:
         self.seen: set[str] = set()  # the files that the model has been shown, or has written
         self.escaped: str | None = None  # an attempt to change something outside the copy
         self._files, self._verify = files, verify

@@ -7,7 +7,7 @@ from reviewer.agent.question import Question
 from reviewer.agent.toolbox import Toolbox, ToolOutput
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import LookupsSettings
-from reviewer.panel.evidence import Evidence
+from reviewer.panel.evidence import FindingContext
 from reviewer.panel.lookups.toolbox import Lookups
 from reviewer.panel.panel import Panel
 from reviewer.plan.blocks import builtin
@@ -24,7 +24,7 @@ def looks_up(model: Reviewer, settings: LookupsSettings) -> bool:
 class Asker:
     def __init__(self, plan: Plan, panel: Panel) -> None:
         self.plan, self.panel = plan, panel
-        self.evidence = Evidence(plan)
+        self.evidence = FindingContext(plan)
         self._toolbox = Lookups(plan)
 
     def toolbox(self, model: Reviewer) -> Toolbox | None:

@@ -14,7 +14,7 @@ from reviewer.plan.model import Chunk, Excerpt, Piece
 from reviewer.plan.planner import Plan
 
 
-class Evidence:
+class FindingContext:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._files = {file.path: file for file in plan.redacted}

@@ -77,7 +77,7 @@ class Panel:
         if self._caller.lacked_funds:
             yield (
                 "Lookups were cut short, to keep the budget for chunks and rulings. "
-                "For more of them, raise budget.max_cost_usd."
+                "For more of them, raise budget.max_cost_usd and run with --fresh."
             )
         if self.cache and self.cache.problem:
             yield f"Replies were not cached ({self.cache.problem})."

@@ -5,9 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from reviewer.agent.answers import MAX_REPLY_CHARACTERS as MAX_REPLY_CHARACTERS
-from reviewer.agent.answers import extract_json as extract_json
-from reviewer.agent.answers import without_reasoning
+from reviewer.agent.answers import extract_json, without_reasoning
 from reviewer.chairman.findings import Claim, Ruling
 from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Reply
 from reviewer.terms import LENSES, PRIORITIES, VERDICTS, Lens, Priority

@@ -5,7 +5,7 @@ import pytest
 from reviewer.change.git import Git
 from reviewer.change.sources import from_worktree
 from reviewer.fixer.checkout import Checkout
-from reviewer.fixer.files import Files, Masks
+from reviewer.fixer.files import GuardedFiles, Masks
 from reviewer.fixer.guard import Guard, Outside, Refusal, normalise
 from reviewer.fixer.workspace import Workspace
 from reviewer.plan.selection import Selector
@@ -20,7 +20,9 @@ def open_files(repo):
     snapshot = from_worktree(checkout.git, "HEAD")
     workspace = Workspace(snapshot, checkout)
     guard = Guard(Selector(["private/"], snapshot.trusted), hidden=["our.yaml"], read_only=["spec.md"])
-    return Files(workspace, guard, Redactor(), Masks(workspace, ()), {".task/spec.md": f"Use {TOKEN}"}), workspace
+    return GuardedFiles(
+        workspace, guard, Redactor(), Masks(workspace, ()), {".task/spec.md": f"Use {TOKEN}"}
+    ), workspace
 
 
 @pytest.fixture(scope="module")
