@@ -37,6 +37,7 @@ def sendable(snapshot: Snapshot, is_excluded: Callable[[str], object]) -> Callab
     def candidates() -> set[str]:
         # Trees list no link, and no ignored or untracked file.
         listed = {*snapshot.head.paths(), *(snapshot.before.paths() if snapshot.before else ())}
-        return listed - {file.path for file in snapshot.change.files if file.old_path and is_secret_file(file.old_path)}
+        moves = ((file.old_path, file.path) for file in snapshot.change.files if file.old_path)
+        return listed - {name for names in moves if any(map(is_secret_file, names)) for name in names}
 
     return cache(lambda path: path in candidates() and not is_secret_file(path) and not is_excluded(path))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reviewer.redaction.files import is_credential_file, is_key_file
 from reviewer.redaction.files import is_secret_file as is_secret_file
+from reviewer.redaction.settings import is_algorithm, is_setting
 
 
 class Secret(NamedTuple):
@@ -72,7 +73,9 @@ _STORED_VALUE = re.compile(
         (?: "((?:(?!\$\()[^"`\n])++)" | '([^'\n]++)' | ((?:(?!\$\(|&&)[^\s"'`;|\#])(?:(?!\$\(|&&)[^\s`;|])*+) )""",
     re.VERBOSE | re.MULTILINE,
 )
-_STORED_SECRET_NAME = re.compile(r"(?i)secret|pass(w|phrase|$)|pwd|_pw$|token$|key$|salt$|\b_?auth$|credential")
+_STORED_SECRET_NAME = re.compile(
+    r"(?i)secret|pass(w|phrase)|(?<!by)pass$|pwd|_pw$|token$|key$|salt$|\b_?auth$|credential"
+)
 _STORED_TOKEN = re.compile(r"[\w+/-]{16,}+={0,2}", re.ASCII)
 _POSITIONAL_PASSWORD = {
     "netrc": re.compile(r"password[ \t]+(\S+)"),
@@ -107,7 +110,8 @@ def looks_random(value: str) -> bool:
     pieces = _PIECE.findall(sample)
     letters = sum(map(len, pieces))
     in_words = sum(map(len, _WHOLE_WORD.findall(sample)))
-    return len(set(sample)) >= 8 and len(pieces) >= 5 and letters < 3.5 * len(pieces) and in_words < 0.4 * letters
+    is_broken_up = len(pieces) >= 5 and letters < 3.5 * len(pieces) and in_words < 0.4 * letters
+    return len(set(sample)) >= 8 and is_broken_up and not is_algorithm(sample)
 
 
 def _tokens(text: str) -> Iterator[Secret]:
@@ -130,9 +134,21 @@ def _assigned_secrets(text: str) -> Iterator[Secret]:
                 continue
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]
+            name = _name_around(text, match.start())
+            if is_setting(name, value) and not _is_key_like(value):
+                continue
             is_chosen = word in ("passw", "pwd") and match.lastindex == 1 and _CHOSEN_PASSWORD.match(value)
             if "://" not in value and value.isascii() and (is_chosen or looks_random(value)):
                 yield Secret(start, end, "secret")
+
+
+def _name_around(text: str, at: int) -> str:
+    return re.split(r"[^\w-]", text[max(0, at - 40) : at])[-1] + re.split(r"[^\w-]", text[at : at + 60])[0]
+
+
+def _is_key_like(value: str) -> bool:
+    """Then it is masked whatever its name says."""
+    return _STORED_TOKEN.fullmatch(value) is not None and looks_random(value)
 
 
 def _stored_secrets(text: str, name: str) -> Iterator[Secret]:
@@ -140,7 +156,7 @@ def _stored_secrets(text: str, name: str) -> Iterator[Secret]:
     for match in _STORED_VALUE.finditer(text):
         value = match.lastindex or 0
         is_command = " " in match[value] and (name == ".envrc" or re.search(r"[|;&]", match[value]))
-        if _STORED_SECRET_NAME.search(match[1]) and not is_command:
+        if _STORED_SECRET_NAME.search(match[1]) and not is_command and not is_setting(match[1], match[value]):
             yield Secret(*match.span(value), "secret")
     if positional := _POSITIONAL_PASSWORD.get(name.lstrip("._")):
         yield from (Secret(*match.span(1), "secret") for match in positional.finditer(text))

@@ -16,13 +16,15 @@ SOURCES = {
 def test_only_tracked_regular_files_without_secrets_are_sent(repo, source):
     (repo.path / "link.py").symlink_to("a.py")
     kept = {".gitignore": "ignored.py\n", "a.py": "a\n", "private.py": "p\n", "tls.key": "k\n", ".env.example": "e\n"}
-    repo.commit(kept | {".env": LONG, "gone.py": "g\n"})
-    repo.commit({".env": None, "settings.txt": LONG, "gone.py": None, "new.py": "n\n"})
+    repo.commit(kept | {".env": LONG, "local.txt": LONG.upper(), "gone.py": "g\n"})
+    repo.commit(
+        {".env": None, "settings.txt": LONG, "local.txt": None, "b.env": LONG.upper(), "gone.py": None, "new.py": "n\n"}
+    )
     repo.write({"ignored.py": "i\n", "untracked.py": "u\n"})
     may_send = sendable(SOURCES[source](repo), lambda path: path == "private.py")
     shown = ["a.py", ".env.example", "gone.py", "new.py"]
     hidden = ["link.py", "private.py", "tls.key", ".env", "settings.txt", "ignored.py", "untracked.py", ".git/config"]
-    assert list(filter(may_send, [*shown, *hidden, "../repo/a.py"])) == shown
+    assert list(filter(may_send, [*shown, *hidden, "local.txt", "../repo/a.py"])) == shown
 
 
 def test_a_patch_gives_neither_decrypted_files_nor_ignored_ones_outside_a_repository(repo, tmp_path, monkeypatch):
