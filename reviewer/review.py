@@ -27,7 +27,6 @@ from reviewer.verdict.overrides import Dismissal, Overrides
 from reviewer.verdict.prior import Prior
 from reviewer.verdict.settle import due_for_ruling, settle
 from reviewer.verdict.this_review import ReviewedCode, ThisReview
-from reviewer.wording import some
 
 INTERRUPTED = Gap("The review was interrupted.")
 
@@ -87,6 +86,7 @@ async def examine(job: Job, panel: Panel) -> tuple[ThisReview, Report]:
         strengths=merged.strengths,
         recommendations=merged.recommendations,
         files=files,
+        untracked=plan.untracked,
         chunks=plan.chunk_results() if panel.reviewers else (),
         file_analyses=merged.file_analyses if panel.reviewers else (),
         usage=panel.usage(),
@@ -102,8 +102,7 @@ def _static_replies(plan: Plan, snapshot: Snapshot) -> Replies:
 
 
 def _panel_gaps(plan: Plan, panel: Panel, config: Config) -> Iterator[Gap]:
-    if unreadable := [f"{file.path} ({file.reason})" for file in plan.listed if file.status == "failed"]:
-        yield Gap(f"Nobody could read {some(unreadable)}. Make it readable text, or exclude it in the base's config.")
+    yield from map(Gap, plan.gaps)
     if plan.files and not panel.reviewers:
         variables = ", ".join(dict.fromkeys(map(key_variable, candidates(config))))
         yield Gap(f"No model read this change, and static checks cannot pass it: set a key ({variables}).")
@@ -145,4 +144,4 @@ def _file_result(file: FileResult, unread: Mapping[str, str], *, static: bool) -
         return file
     if file.path in unread:
         return replace(file, status="failed", reason=unread[file.path])
-    return replace(file, status="reviewed", reason="static checks only" if static else None)
+    return replace(file, status="reviewed", reason="static checks only" if static else file.reason)

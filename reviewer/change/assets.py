@@ -10,6 +10,7 @@ _SUFFIXES_BY_KIND = {
     "document": "doc docx epub odp ods odt pdf ppt pptx xls xlsx",
     "archive": "7z br bz2 gz lz4 rar tar tgz xz zip zst",
     "data": "arrow avro db feather gguf h5 hdf5 mo npy npz onnx orc parquet safetensors sqlite sqlite3",
+    "desktop": "ds_store",
 }
 ASSET_SUFFIXES = tuple(f".{suffix}" for suffixes in _SUFFIXES_BY_KIND.values() for suffix in suffixes.split())
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from reviewer.change.assets import is_asset
 from reviewer.change.encoding import as_utf8, decode_text
 from reviewer.change.git import Git
-from reviewer.change.limits import MAX_DIFF_BYTES, check_diff_size
+from reviewer.change.limits import MAX_INPUT_BYTES, check_input_size
 from reviewer.change.model import FileChange
 from reviewer.change.parser import parse_diff
+from reviewer.change.pointers import is_pointer
 from reviewer.change.trees import GitTree
 
 # Defaults, spelt out where git has changed them or may.
@@ -20,8 +21,8 @@ def compare(git: Git, scratch: Git, old: str, new: str) -> tuple[FileChange, ...
     """`scratch` is `git`'s scratch repository."""
     _fetch_missing_blobs(git, scratch, old, new)
     with scratch.output("diff-tree", "-r", *_FORMAT, *_RENAMES, old, new) as stream:
-        diff = stream.read(MAX_DIFF_BYTES + 1)
-        check_diff_size(len(diff))
+        diff = stream.read(MAX_INPUT_BYTES + 1)
+        check_input_size(len(diff))
     files = parse_diff(diff)
     decoded = _decode_binaries(scratch, files, GitTree(scratch, old), GitTree(scratch, new), len(diff))
     return tuple(decoded.get(file.path, file) for file in files)
@@ -41,13 +42,13 @@ def _decode_binaries(
     readable: list[FileChange] = []
     scripts = [bytearray(b"commit refs/heads/%d\ncommitter - <> 0 +0000\ndata 0\n" % side) for side in (0, 1)]
     for file in files:
-        if not file.binary or is_asset(file.path):
+        if not file.binary or file.oversized or is_asset(file.path):
             continue
         sides = _text(old, file.old_path or file.path), _text(new, file.path)
         if sides[file.kind != "deleted"] is not None:
             for index, data in enumerate(side or b"" for side in sides):
                 scripts[index] += b"M 100644 inline %d\ndata %d\n%b\n" % (len(readable), len(data), data)
-            check_diff_size(size + sum(map(len, scripts)))
+            check_input_size(size + sum(map(len, scripts)))
             readable.append(replace(file, binary=False))
     if readable:
         scratch.run("fast-import", "--quiet", stdin=b"".join(scripts))
@@ -59,6 +60,6 @@ def _decode_binaries(
 def _text(tree: GitTree, path: str) -> bytes | None:
     data = tree.read_bytes(path)
     with suppress(UnicodeError):
-        if data is not None and decode_text(data) is not None and not data.startswith(b"version https://git-lfs"):
+        if data is not None and (text := decode_text(data)) is not None and not is_pointer(text):
             return as_utf8(data)
     return None

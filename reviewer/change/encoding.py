@@ -20,9 +20,6 @@ def decode(data: bytes, errors: str = "replace") -> str:
     return webencodings.decode(data, "utf-8", errors)[0]
 
 
-decode_narrow = decode
-
-
 def as_utf8(data: bytes) -> bytes:
     """For git and the parser: a byte that is not UTF-8 stays as it is. Damaged UTF-16 raises UnicodeError."""
     return decode(data, "surrogateescape").encode(errors="surrogateescape")

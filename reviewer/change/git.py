@@ -5,7 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -19,9 +19,13 @@ _INHERITED = re.compile(
     r"PATH|PATHEXT|HOME|HOMEDRIVE|HOMEPATH|USER|LOGNAME|USERPROFILE|(LOCAL)?APPDATA|PROGRAMDATA|SYSTEMROOT|COMSPEC"
     r"|TMPDIR|TE?MP|TZ|XDG_CONFIG_HOME|(DY)?LD_LIBRARY_PATH|DEVELOPER_DIR|SUDO_UID"
     r"|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|CURL_CA_BUNDLE|SSH_AUTH_SOCK"
+    r"|GIT_DISCOVERY_ACROSS_FILESYSTEM"
     r"|GIT_(EXEC_PATH|CEILING_DIRECTORIES|ASKPASS|SSH\w*|SSL_\w+|CONFIG_\w+|AUTHOR_\w+|COMMITTER_\w+)",
     re.IGNORECASE,
 )
+# They say where the user's repository is, so they are not for the ones that we make.
+_FOLDERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_FROM_THE_TOP = ("GIT_INDEX_FILE", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
 _FIXED = {
     "LC_ALL": "C",
     "GIT_TERMINAL_PROMPT": "0",
@@ -68,10 +72,18 @@ class Git:
 
     @classmethod
     def discover(cls, cwd: Path) -> "Git":
-        """The repository around `cwd`, at the top of its work tree if it has one."""
-        git = cls(cwd)
-        in_work_tree = git.text("rev-parse", "--is-inside-work-tree") == "true"
-        return cls(git.path("--show-toplevel" if in_work_tree else "--absolute-git-dir"))
+        """The repository around `cwd` or the one that git's variables name, at the top of its work tree if any."""
+        given = {name: str(cwd / value) for name in _FOLDERS if (value := os.environ.get(name))}
+        given |= {name: value for name in _FROM_THE_TOP if (value := os.environ.get(name))}
+        if "GIT_DIR" in given and "GIT_WORK_TREE" not in given:
+            # A hook is given that, and after a `cd` git would take a subfolder for the top.
+            with suppress(GitError):
+                around = cls(cwd).path("--absolute-git-dir")
+                if not Path(given["GIT_DIR"]).exists() or around.samefile(given["GIT_DIR"]):
+                    del given["GIT_DIR"]
+        git = cls(cwd, given)
+        has_work_tree = "GIT_WORK_TREE" in given or git.text("rev-parse", "--is-inside-work-tree") == "true"
+        return cls(git.path("--show-toplevel" if has_work_tree else "--absolute-git-dir"), given)
 
     def run(self, *args: str, stdin: bytes | None = None) -> bytes:
         with self.output(*args, stdin=stdin) as stream:
@@ -139,6 +151,8 @@ class Git:
     def _failure(self, args: Sequence[str], status: int, said: str) -> GitError:
         """git exits with 128 for every fatal error, so this is the one place that reads its words."""
         if "not a git repository" in said:
+            if named := self.environ.get("GIT_DIR"):
+                return NotARepositoryError(f"GIT_DIR names {named}, which is no git repository. Correct it.", status)
             fix = "Run this inside one, or give a patch with --diff FILE."
             return NotARepositoryError(f"{self.directory} is not in a git repository. {fix}", status)
         if "dubious ownership" in said:

@@ -48,6 +48,8 @@ class FileChange:
     new_mode: str | None = None
     undecodable: str | None = None  # where its diff is not UTF-8: a hash of the edited bytes that the text has lost
     note: str = ""  # for models, where the hunks are not the plain diff
+    original: "FileChange | None" = None  # where the hunks were rewritten for reading
+    oversized: bool = False  # its hunks were dropped, to keep the whole diff within the limit
 
     def lines(self) -> Iterator[Line]:
         for hunk in self.hunks:
@@ -60,6 +62,8 @@ class FileChange:
 
     def digest(self) -> str:
         """Names what the change does to this file. A rebase that only moves the lines keeps it."""
+        if self.original:
+            return self.original.digest()
         edits = "\n".join(line.sign + line.text for line in self.lines() if line.sign != " ")
         return hashlib.sha256((edits + (self.undecodable or "")).encode()).hexdigest()[:16]
 
@@ -71,6 +75,7 @@ class Change:
     base: str | None = None  # commit ids, where the source has them
     head: str | None = None
     untracked: tuple[str, ...] = ()
+    stray_lines: tuple[str, ...] = ()  # of a patch: those that are neither a diff nor a commit's message
 
 
 class Match(NamedTuple):

@@ -1,15 +1,18 @@
 """Unified diffs to values. What cannot be read in full is refused, never read in part."""
 
+import heapq
 import re
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
+from reviewer.change import limits
 from reviewer.change.encoding import as_utf8, decode_path
-from reviewer.change.limits import check_diff_size, check_file_count
 from reviewer.change.model import FileChange
 from reviewer.change.scanner import Scanner
 from reviewer.change.sections import DiffSection, read_section
 from reviewer.change.series import combine
+from reviewer.change.stray import MAKE_AGAIN, StrayLine, account_for
 from reviewer.errors import InputError
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*+[mK]")
@@ -21,7 +24,13 @@ _PROSE_DASH = re.compile(rb"- \S|---+$")  # a list item or a rule
 _MAX_OTHER_LINES = 200_000
 _MAX_PATCHES_PER_FILE = 10  # on average, in a series of the largest size
 _HUNK_START = re.compile(rb"\s*+@@+ -\d")
-# Lines by which a tool says that a file changed without showing how.
+# What diff, Mercurial, Subversion, CVS, Bazaar and Perforce write above a file's `---` line.
+_HEADER = re.compile(
+    rb"(?P<command>diff -)|(?P<name>Index: |=== \w+ \w+ '|==== //)"
+    rb"|(?P<more>={10}|index |RCS file: |retrieving revision )"
+)
+_NOT_SHOWN = "a file's header is not followed by its diff", MAKE_AGAIN
+# For the commonest ways to tell of a change without showing it, there is better advice than the general rule's.
 _UNSHOWN = (
     (re.compile(rb"Only in .*: "), "Make the diff with `diff -ruN`."),
     (re.compile(rb"(?:Files|Symbolic links) .* differ$|File .* while file |Cannot display: "), "Use `git diff`."),
@@ -31,25 +40,29 @@ _UNSHOWN = (
 )
 
 
+class Patch(NamedTuple):
+    steps: list[FileChange]  # its sections in order; a series of patches can have several for one path
+    stray_lines: list[str]
+
+
 def parse_diff(data: bytes) -> tuple[FileChange, ...]:
     """One FileChange for each path."""
-    return combine(parse_steps(data))
+    return combine(parse_patch(data).steps)
 
 
-def parse_steps(data: bytes) -> list[FileChange]:
-    """The diff's sections in order. A series of patches can have several for one path."""
-    check_diff_size(len(data))
+def parse_patch(data: bytes) -> Patch:
+    limits.check_input_size(len(data))
     data = _as_git_wrote_it(data)
     if not data or data.isspace():
-        return []
+        return Patch([], [])
     if _HTML.match(data):
         raise InputError("This is a web page, not a diff. Download the raw diff, and check that you are signed in.")
-    sections = _read_sections(data)
+    sections, stray = _read_sections(data)
     if not sections:
         raise InputError(
             "This is not a unified diff: it names no changed file. Make one with `git diff` or `diff -u`, in UTF-8."
         )
-    return _keep_apart(sections)
+    return Patch(_keep_apart(sections), account_for(stray, sections))
 
 
 def _as_git_wrote_it(data: bytes) -> bytes:
@@ -62,24 +75,22 @@ def _as_git_wrote_it(data: bytes) -> bytes:
     return data if b"\n" in data else data.replace(b"\r", b"\n")
 
 
-def _read_sections(data: bytes) -> list[DiffSection]:
-    scanner = Scanner(data)
-    sections: list[DiffSection] = []
-    paths: set[str] = set()
+def _read_sections(data: bytes) -> tuple[list[DiffSection], list[StrayLine]]:
+    scanner, kept = Scanner(data), _Sections()
+    stray: list[StrayLine] = []
     in_message = False  # a commit's message, where any text may stand
     unfinished = False  # whether the diff is cut off if it ends here
-    passed_over = 0
+    announced: set[str | None] = set()  # the kinds of header that wait for their file's diff
     while not scanner.at_end:
+        start = scanner.offset
         if section := read_section(scanner):
-            sections.append(section)
-            paths.add(section.file.path)
-            check_file_count(max(len(paths), len(sections) // _MAX_PATCHES_PER_FILE))
-            in_message = False
+            kept.add(section, scanner.offset - start)
+            in_message, announced = False, set()
             unfinished = not (section.file.hunks or section.file.binary or data.endswith(b"\n"))
             continue
-        passed_over += 1
-        if passed_over > _MAX_OTHER_LINES:
+        if len(stray) >= _MAX_OTHER_LINES:
             raise scanner.error(f"more than {_MAX_OTHER_LINES:,} lines so far are not part of any file's diff")
+        header = _HEADER.match(scanner.line)
         if _at_signature(scanner, in_message):
             in_message = unfinished = False
         else:
@@ -87,11 +98,41 @@ def _read_sections(data: bytes) -> list[DiffSection]:
             unfinished = unfinished or _MAIL_START.match(scanner.line) is not None
             _refuse_stray_hunk(scanner, in_message)
             if not in_message:
-                _refuse_stray_change(scanner, is_preamble=not sections)
+                _refuse_stray_change(scanner, is_preamble=not kept.sections)
+            if announced and (not header or header.lastgroup in announced - {"more"}):
+                raise scanner.error(*_NOT_SHOWN)
+            if header and (announced or header.lastgroup != "more"):
+                announced.add(header.lastgroup)
+            else:
+                stray.append(StrayLine(scanner.line_number(), scanner.line, in_message))
         scanner.advance()
-    if sections and unfinished:
+    if announced:
+        raise scanner.error(*_NOT_SHOWN)
+    if kept.sections and unfinished:
         raise scanner.cut_off("in its last patch")
-    return sections
+    return kept.sections, stray
+
+
+class _Sections:
+    """Past the limit the largest lose their hunks, which is an error only if those files are to be reviewed."""
+
+    def __init__(self) -> None:
+        self.sections: list[DiffSection] = []
+        self._paths: set[str] = set()
+        self._largest: list[tuple[int, int]] = []
+        self._size = 0
+
+    def add(self, section: DiffSection, size: int) -> None:
+        heapq.heappush(self._largest, (-size, len(self.sections)))
+        self.sections.append(section)
+        self._paths.add(section.file.path)
+        limits.check_file_count(max(len(self._paths), len(self.sections) // _MAX_PATCHES_PER_FILE))
+        self._size += size
+        while self._size > limits.MAX_DIFF_BYTES:
+            negative_size, index = heapq.heappop(self._largest)
+            self._size += negative_size
+            file, names = self.sections[index]
+            self.sections[index] = DiffSection(replace(file, hunks=(), oversized=True), names)
 
 
 def _at_signature(scanner: Scanner, in_message: bool) -> bool:
@@ -122,11 +163,10 @@ def _refuse_stray_change(scanner: Scanner, is_preamble: bool) -> None:
 
 def _keep_apart(sections: list[DiffSection]) -> list[FileChange]:
     """Where taking off the first directory would make one name of two, it stays on."""
-    spellings = defaultdict(set)
-    for section in sections:
-        if section.full_name:
-            spellings[section.file.path].add(section.full_name)
+    spellings: dict[str, set[bytes]] = defaultdict(set)
+    for file, names in sections:
+        spellings[file.path].update(names[1:])
     return [
-        replace(file, path=decode_path(full_name)) if full_name and len(spellings[file.path]) > 1 else file
-        for file, full_name in sections
+        replace(file, path=decode_path(names[1])) if names and len(spellings[file.path]) > 1 else file
+        for file, names in sections
     ]

@@ -49,7 +49,7 @@ class PatchedTree(Tree):
 
     def _post_image(self, path: str) -> str | None:
         history = self._histories()[path]
-        if (file := as_one(history)).binary:
+        if (file := as_one(history)).binary or file.oversized:
             return None
         applied = self._directory.read(history[0].old_path or history[0].path)
         for step in history:

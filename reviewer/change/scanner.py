@@ -3,6 +3,7 @@
 import io
 import re
 
+from reviewer.change import limits
 from reviewer.change.encoding import decode
 from reviewer.change.model import Hunk
 from reviewer.errors import InputError
@@ -13,11 +14,16 @@ _BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
 _PLUS, _MINUS, _SPACE, _BACKSLASH = b"+- \\"
 
 
+def line_error(number: int, problem: str, fix: str) -> InputError:
+    return InputError(f"Line {number} of the diff: {problem}. {fix}")
+
+
 class Scanner:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._stream = io.BytesIO(data)
-        self._start = 0
+        self.offset = 0  # of the current line
+        self._counted = 0, 1  # an offset, and the number of the line there
         self._raw = b""
         self.line = b""  # the current one, without its ending
         self.advance()
@@ -29,17 +35,22 @@ class Scanner:
     def advance(self) -> bytes:
         """Moves to the next line, and returns the one that it leaves."""
         left = self.line
-        self._start = self._stream.tell()
+        self.offset = self._stream.tell()
         self._raw = self._stream.readline()
         self.line = self._raw.removesuffix(b"\n").removesuffix(b"\r")
         return left
+
+    def line_number(self) -> int:
+        start, number = self._counted
+        end = min(self.offset, len(self._data) - 1)
+        self._counted = end, number + self._data.count(b"\n", start, end)
+        return self._counted[1]
 
     def next_starts_with(self, *prefixes: bytes) -> bool:
         return self._data.startswith(prefixes, self._stream.tell())
 
     def error(self, problem: str, fix: str = "Make it again with `git diff`, and do not edit it.") -> InputError:
-        number = self._data.count(b"\n", 0, min(self._start, len(self._data) - 1)) + 1
-        return InputError(f"Line {number} of the diff: {problem}. {fix}")
+        return line_error(self.line_number(), problem, fix)
 
     def cut_off(self, where: str) -> InputError:
         return self.error(f"it is cut off or damaged {where}")
@@ -55,7 +66,8 @@ class Scanner:
         saved_with_crlf = self._raw.endswith(b"\r\n")
         start = self._stream.tell() - 1  # with the LF before it, so that the first line is like every other
         self._skip_body(old_count, new_count)
-        body = self._data[start : self._stream.tell()]
+        end = self._stream.tell()
+        body = self._data[start:end] if end - start <= limits.MAX_DIFF_BYTES else b"\n\n"  # it will be dropped
         if not body.endswith(b"\n"):
             raise self.error(
                 "it ends in the middle of a line, so it may be cut off", "If it is whole, add a newline at its end."
@@ -93,5 +105,5 @@ class Scanner:
                 return
             if old < 0 or new < 0:
                 break
-        self._start = self._stream.tell() - len(raw)
+        self.offset = self._stream.tell() - len(raw)
         raise self.cut_off("in a hunk, whose lines do not add up to the counts in its `@@` header")

@@ -32,5 +32,8 @@ def scratch_repository(source: Git | None = None) -> Git:
     object_format = source.text("rev-parse", "--show-object-format") if source else "sha1"
     scratch.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
     if source:
-        (directory / "objects/info/alternates").write_bytes(bytes(source.path("--git-path", "objects")) + b"\n")
+        borrowed = [source.path("--git-path", "objects")]
+        others = source.environ.get("GIT_ALTERNATE_OBJECT_DIRECTORIES", "").split(os.pathsep)
+        borrowed += [source.directory / other for other in others if other]
+        (directory / "objects/info/alternates").write_bytes(b"".join(bytes(path) + b"\n" for path in borrowed))
     return scratch

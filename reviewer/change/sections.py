@@ -5,9 +5,10 @@ import re
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from reviewer.change.encoding import UNDECODABLE, decode_path
+from reviewer.change.encoding import UNDECODABLE, decode_path, is_text
 from reviewer.change.model import FileChange
 from reviewer.change.names import NO_FILE, marker_name, marks_absence, split_pair, unquote, without_prefix
+from reviewer.change.pointers import is_pointer
 from reviewer.change.scanner import Scanner
 
 _GIT_FIELD = re.compile(
@@ -20,12 +21,11 @@ _MODE = re.compile(rb"[0-7]{6}")
 # The id of the empty file in SHA-1 or SHA-256, or a placeholder padded with zeros.
 _NO_CONTENT = rb"(?:(?:e69d|473a)[0-9a-f]*|[0-9a-f]{0,2}0{6,})"
 _EMPTY_INDEX = re.compile(_NO_CONTENT + rb"\.\." + _NO_CONTENT)
-_LFS_POINTER = re.compile(r"version https://git-lfs\.github\.com/spec/v1\noid sha256:[0-9a-f]{64}\nsize \d+")
 
 
 class DiffSection(NamedTuple):
     file: FileChange
-    full_name: bytes = b""  # from plain `diff`, where what counts as a prefix is a guess
+    names: tuple[bytes, ...] = ()  # old and new, from plain `diff`, where what counts as a prefix is a guess
 
 
 def read_section(scanner: Scanner) -> DiffSection | None:
@@ -38,7 +38,7 @@ def read_section(scanner: Scanner) -> DiffSection | None:
         old, new = split_pair(note[1], b" and ") or (b"", b"")
         file = FileChange(path=_path(scanner, without_prefix(old, new)), binary=True)
         scanner.advance()
-        return DiffSection(file, new)
+        return DiffSection(file, (old, new))
     return None
 
 
@@ -55,7 +55,7 @@ def _read_plain_section(scanner: Scanner) -> DiffSection:
         file = replace(file, kind="added")
     elif new == NO_FILE or (marks_absence(after) and file.removed == length):
         file = replace(file, kind="deleted")
-    return DiffSection(file, b"" if NO_FILE in (old, new) else new)
+    return DiffSection(file, () if NO_FILE in (old, new) else (old, new))
 
 
 def _read_git_section(scanner: Scanner) -> FileChange:
@@ -156,12 +156,13 @@ def _with_hunks(scanner: Scanner, file: FileChange) -> FileChange:
     whole = replace(file, hunks=tuple(hunks), added=data.count(b"\n+"), removed=data.count(b"\n-"))
     if sum(hunk.body.count(UNDECODABLE) for hunk in hunks) > data.count(UNDECODABLE.encode()):
         whole = replace(whole, undecodable=hashlib.sha256(b"".join(_EDIT.findall(data))).hexdigest())
-    return replace(file, binary=True) if _is_lfs_pointer(whole) else whole
+    return replace(file, binary=True) if _hides_content(whole, has_nul=b"\0" in data) else whole
 
 
-def _is_lfs_pointer(file: FileChange) -> bool:
-    """The content is kept outside git, so reading the pointer would not be reading the file."""
-    if len(file.hunks) > 1 or len(file.hunks[0].body) > 400:
+def _hides_content(file: FileChange, *, has_nul: bool) -> bool:
+    """Whether the lines are no text at all, or only point to content that is kept outside git."""
+    if not (file.undecodable or has_nul or (len(file.hunks) == 1 and file.added < 10)):
         return False
-    sides = ([line.text for line in file.lines() if line.sign != other] for other in "+-")
-    return all(_LFS_POINTER.fullmatch("\n".join(side)) for side in sides if side)
+    absent = "+" if file.kind == "deleted" else "-"
+    text = "\n".join(line.text for line in file.lines() if line.sign != absent)
+    return is_pointer(text) or not is_text(text)

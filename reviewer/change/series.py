@@ -49,6 +49,7 @@ def as_one(history: Sequence[FileChange]) -> FileChange:
         added=sum(f"\n{hunk.body}".count("\n+") for hunk in hunks),
         removed=sum(f"\n{hunk.body}".count("\n-") for hunk in hunks),
         binary=any(step.binary for step in history),
+        oversized=any(step.oversized for step in history),
         old_mode=first.old_mode,
         new_mode=last.new_mode,
         undecodable="".join(step.undecodable or "" for step in history) or None,

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
@@ -76,9 +76,9 @@ class GitTree(Tree):
 class DirectoryTree(Tree):
     """In a repository, what git does not ignore. Elsewhere, a directory too large to be one project lists nothing."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, git_environ: Mapping[str, str] | None = None) -> None:
         self._root = root.resolve()
-        self.git = Git(self._root)
+        self.git = Git(self._root, git_environ)
 
     @cached_property
     def _known_to_git(self) -> frozenset[str] | None:

@@ -46,7 +46,7 @@ class Clone:
     def person(self) -> str:
         """As git would name the author of a commit. Nothing checks it."""
         with suppress(GitError):
-            return Git(self.directory).text("var", "GIT_AUTHOR_IDENT").rsplit(" ", 2)[0]
+            return (self.git or Git(self.directory)).text("var", "GIT_AUTHOR_IDENT").rsplit(" ", 2)[0]
         with suppress(KeyError, OSError):
             return getpass.getuser()
         return "unknown"

@@ -3,12 +3,10 @@
 A wrong skip is a false pass, so the built-in rules name only what people do not write by hand.
 """
 
-import posixpath
 import re
 from collections.abc import Sequence
 from functools import cache
 
-from reviewer.change.assets import is_asset
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Tree
 from reviewer.config.patterns import decider
 from reviewer.plan.attributes import LinguistAttributes
@@ -39,14 +37,6 @@ _VENDORED_BESIDE = {
     "Pods": ("Podfile",),
 }
 _BUNDLES = (".js", ".mjs", ".cjs", ".css", ".d.ts")
-_PROGRAM = re.compile(
-    r""".*\.( [cm]?[jt]sx? | py[iw]? | rb | erb | go | rs | java | kts? | scala | groovy | gradle | clj | cs | fs | vb
-            | [ch](pp|xx)? | cc | hh | mm? | swift | dart | php | p[lm] | lua | r | jl | exs? | erl | hs | ml | zig
-            | (ba|z|k|fi)?sh | psm?1 | bat | cmd | vue | svelte | tf | hcl | nix | cmake | sol | mk )
-      | (Docker|Make|Gem|Rake|Jenkins)file""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL,
-)
-_DATA = re.compile(r"\.(sql|html?|s?css|proto|ya?ml|json|toml|xml|ini|cfg|conf|properties)$", re.IGNORECASE)
 
 
 class Selector:
@@ -58,28 +48,15 @@ class Selector:
 
     def skip_reason(self, file: FileChange) -> str | None:
         """Why no model is shown this file, or None if it is reviewed."""
-        return self._unwanted(file) or _nothing_to_read(file)
-
-    def unread(self, file: FileChange) -> str | None:
-        """Why this file brings in code that no diff shows, whether or not the rest of it is reviewed."""
-        if file.kind == "deleted" or self._unwanted(file):
-            return None
-        if file.binary and _is_source(file.path):
-            return "has a source file's name but binary content"
-        if file.old_path and not self.path_reason(file.path):
-            if reason := self.path_reason(file.old_path):
-                return f"{file.kind} from a path that is not reviewed ({reason})"
-            if is_asset(file.old_path) and _is_source(file.path):
-                return f"{file.kind} from a path that is not reviewed (binary)"
-        return None
+        return self.unwanted(file) or nothing_to_read(file)
 
     def may_read(self, path: str) -> bool:
         """Whether a file outside the diff may be shown to a model."""
         return not is_secret_file(path) and self.path_reason(path) is None
 
-    def _unwanted(self, file: FileChange) -> str | None:
+    def unwanted(self, file: FileChange) -> str | None:
         if file.kind == "renamed" and file.old_path and not self.path_reason(file.old_path):
-            return None  # or moving a file would hide the edits made on the way
+            return None  # leaving the reviewed paths is a deletion
         reason = self.path_reason(file.path)
         if not self._excluded(file.path) and {file.old_mode, file.new_mode} & {SYMLINK_MODE, SUBMODULE_MODE}:
             return None  # one line, and it decides what code runs
@@ -121,19 +98,10 @@ class Selector:
         return bool(found) and (not parent or any(self._has(f"{parent[1:]}/{name}") for name in manifests))
 
 
-def is_program(path: str) -> bool:
-    """Unlike data, which may be encrypted or kept in LFS, a program has no honest reason to be unreadable."""
-    return not is_asset(path) and _PROGRAM.fullmatch(posixpath.basename(path)) is not None
-
-
-def _is_source(path: str) -> bool:
-    return is_program(path) or _DATA.search(path) is not None
-
-
-def _nothing_to_read(file: FileChange) -> str | None:
+def nothing_to_read(file: FileChange) -> str | None:
     if file.binary:
         return "binary"
-    if file.hunks:
+    if file.hunks or file.note:
         return None
     if file.kind in ("added", "deleted"):
         return "empty file"

@@ -42,4 +42,5 @@ def test_a_file_that_a_flag_names_is_named(command, tmp_path, flag):
     (tmp_path / "legacy").write_bytes("# Привет\n".encode("cp1251"))
     result = command("run", "--diff", "-", flag, tmp_path / "legacy")
     assert result.code == 0
-    assert f"not UTF-8 was read as \ufffd in {tmp_path / 'legacy'}" in result.err
+    said = " ".join((result.out + result.err).split())
+    assert f"not UTF-8 was read as \ufffd in {tmp_path / 'legacy'}" in said

@@ -283,7 +283,7 @@ def test_limits(monkeypatch):
         parse_diff(many)
     with pytest.raises(InputError, match="200,000 lines"):
         parse_diff(b"log line\n" * 200_001 + SIMPLE)
-    monkeypatch.setattr(limits, "MAX_DIFF_BYTES", len(SIMPLE) - 1)
+    monkeypatch.setattr(limits, "MAX_INPUT_BYTES", len(SIMPLE) - 1)
     with pytest.raises(InputError, match="larger than the limit"):
         parse_diff(SIMPLE)
 

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewer.change.parser import parse_diff, parse_steps
+from reviewer.change.parser import parse_diff, parse_patch
 from reviewer.change.sources import from_patch
 from tests.repos import Repo
 
@@ -59,7 +59,7 @@ def test_every_edit_is_kept_and_numbered_as_the_final_file(tmp_path_factory, pat
     repo.write({"f": LONG})
     snapshot = from_patch(mail, repo.path, "series")
     shown = [line for file in snapshot.change.files for line in file.lines()]
-    edited = {line.text for step in parse_steps(mail) for line in step.lines() if line.sign != " "}
+    edited = {line.text for step in parse_patch(mail).steps for line in step.lines() if line.sign != " "}
     assert {line.text for line in shown if line.sign != " "} == edited
     assert all(lines[line.new - 1] == line.text + "\n" for line in shown if line.sign != "-")
     assert snapshot.head.read("f") == "".join(lines)

@@ -189,7 +189,11 @@ def test_an_lfs_pointer_is_not_passed_off_as_the_file(repo):
     repo.commit(
         {"data.csv": pointer("2"), "new.py": pointer("3"), "was_code.py": pointer("4"), "x.sh": pointer("5") + "x\n"}
     )
-    assert [file.path for file in last_commit(repo).change.files if file.binary] == ["data.csv", "new.py"]
+    assert [file.path for file in last_commit(repo).change.files if file.binary] == [
+        "data.csv",
+        "new.py",
+        "was_code.py",
+    ]
 
 
 def test_submodules_and_symlinks_are_shown_and_not_followed(repo):
@@ -216,7 +220,7 @@ def test_a_diff_past_the_hosted_limits_is_read_whole(repo):
 
 def test_a_diff_past_our_limit_is_refused(forked, monkeypatch):
     for module in (limits, compare):
-        monkeypatch.setattr(module, "MAX_DIFF_BYTES", 50)
+        monkeypatch.setattr(module, "MAX_INPUT_BYTES", 50)
     with pytest.raises(InputError, match="larger than the limit"):
         last_commit(forked)
 

@@ -9,7 +9,7 @@ import atheris
 
 with atheris.instrument_imports(include=["reviewer"]):
     from reviewer.change.encoding import decode_path, decode_text, encode_path
-    from reviewer.change.parser import parse_steps
+    from reviewer.change.parser import parse_patch
     from reviewer.change.patched import PatchedTree
     from reviewer.change.series import combine
     from reviewer.errors import InputError
@@ -24,7 +24,7 @@ def check(data):
     (decode_text(data) or "").encode()
     assert encode_path(decode_path(data)) == data
     try:
-        steps = parse_steps(data)
+        steps = parse_patch(data).steps
     except InputError as error:
         str(error).encode()
         return

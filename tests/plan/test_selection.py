@@ -4,6 +4,7 @@ from reviewer.change.git import Git
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Hunk
 from reviewer.change.sources import from_refs
 from reviewer.change.trees import DirectoryTree
+from reviewer.plan.files import select_files
 from reviewer.plan.selection import Selector
 
 CODE = "".join(f"line {number}\n" for number in range(30))
@@ -96,22 +97,20 @@ def test_a_real_change(repo):
         | {"new/go.mod": "module a\n", "new/vendor/a.go": "package a\n"}
     )
     snapshot = from_refs(Git(repo.path), base, head)
-    select = Selector([], snapshot.trusted)
-    from_vendor = "renamed from a path that is not reviewed (vendored)"
+    selection = select_files(snapshot, Selector([], snapshot.trusted))
     reviewed = (".gitattributes", "header.go", "new/go.mod", "new/vendor/a.go", "gone.py", "vendor/out.py")
-    assert {file.path: (select.skip_reason(file), select.unread(file)) for file in snapshot.change.files} == {
-        **dict.fromkeys(reviewed, (None, None)),
-        "moved.py": ("renamed without changes", None),
-        "in.py": ("renamed without changes", from_vendor),
-        "notes.py": ("renamed without changes", "renamed from a path that is not reviewed (binary)"),
-        "edited.py": (None, from_vendor),
-        "vendor/stayed.py": ("vendored", None),
-        "run.sh": ("only the mode changed, from 100644 to 100755", None),
-        "empty.py": ("empty file", None),
-        "logo.png": ("binary", None),
-        "blob.py": ("binary", "has a source file's name but binary content"),
-        "vendor/blob.py": ("vendored", None),
+    assert {file.path: (file.status, file.reason) for file in selection.listed} == {
+        **dict.fromkeys((*reviewed, "in.py", "notes.py", "edited.py"), ("planned", None)),
+        "moved.py": ("skipped", "renamed without changes"),
+        "vendor/stayed.py": ("skipped", "vendored"),
+        "run.sh": ("skipped", "only the mode changed, from 100644 to 100755"),
+        "empty.py": ("skipped", "empty file"),
+        "logo.png": ("skipped", "binary"),
+        "blob.py": ("failed", "binary, encrypted, or kept outside git"),
+        "vendor/blob.py": ("skipped", "vendored"),
     }
+    shown = {file.path: {line.sign for line in file.lines()} for file in selection.files}
+    assert shown["in.py"] == shown["notes.py"] == shown["edited.py"] == {"+"}
 
 
 def test_what_may_be_read_as_surrounding_code(selector):
