@@ -27,20 +27,19 @@ def build_parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.set_defaults(staged=False, untracked=False)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     run = add_command(commands, "run", "Review a change.")
-    add_source(run)
-    add_settings(run)
+    _add_review(run)
     add_spending(run)
     add_ledger(run)
-    add_output(run, "terminal", "markdown", "json", "sarif")
+    add_output(run, "terminal", "markdown", "json", "sarif", "compact")
 
     plan = add_command(
         commands, "plan", "Show the files, chunks and estimated cost of a review, with no key and no call."
     )
-    add_source(plan)
-    add_settings(plan)
+    _add_review(plan)
     add_spending(plan)
     plan.add_argument("--prompts", type=Path, metavar="DIR", help="write what would be sent into this folder")
     add_output(plan, "terminal", "json")
@@ -57,7 +56,18 @@ def add_command(commands: "Commands", name: str, summary: str) -> argparse.Argum
     return commands.add_parser(name, help=summary, description=summary, epilog=EXIT_CODES, allow_abbrev=False)
 
 
-def add_source(parser: argparse.ArgumentParser) -> None:
+def _add_review(parser: argparse.ArgumentParser) -> None:
+    add_source(parser, with_uncommitted=True)
+    add_settings(parser)
+    parser.add_argument(
+        "--provider",
+        action="append",
+        metavar="NAME",
+        help="review with this provider alone, such as anthropic or claude-cli; repeat it for a panel",
+    )
+
+
+def add_source(parser: argparse.ArgumentParser, *, with_uncommitted: bool = False) -> None:
     group = parser.add_argument_group(
         "the change", "By default, this branch and its uncommitted work against the default branch."
     )
@@ -65,6 +75,9 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     source.add_argument("--base", metavar="REF", help="what the change would be merged into")
     source.add_argument("--diff", metavar="FILE", help="a patch file, or - for standard input")
     source.add_argument("--pr", metavar="OWNER/REPO#N", help="a pull request on GitHub; nothing is posted")
+    if with_uncommitted:
+        source.add_argument("--staged", action="store_true", help="exactly what `git commit` would commit")
+        group.add_argument("--untracked", action="store_true", help="also the files that git does not track or ignore")
     group.add_argument("--head", metavar="REF", help="with --base, a commit to review in place of the working tree")
 
 

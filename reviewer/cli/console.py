@@ -1,6 +1,7 @@
 """Standard error is for progress, standard output for the result."""
 
 import contextlib
+import errno
 import os
 import shutil
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from reviewer.agent.progress import Progress
+from reviewer.cli.streams import remove_result, write_or_drop
 from reviewer.errors import InputError
 from reviewer.report.escape import terminal_text
 
@@ -19,8 +21,7 @@ _CLEAR_LINE = "\r\x1b[K"
 
 def say(text: str) -> None:
     clear = _CLEAR_LINE if _is_terminal(sys.stderr) else ""
-    sys.stderr.write(f"{clear}{terminal_text(text)}\n")
-    sys.stderr.flush()
+    write_or_drop(sys.stderr, f"{clear}{terminal_text(text)}\n")
 
 
 def wants_colour(output: Path | None, environ: Mapping[str, str]) -> bool:
@@ -46,11 +47,12 @@ def check_writable(output: Path | None) -> None:
 
 
 def emit(text: str, output: Path | None) -> None:
-    text = text if text.endswith("\n") else text + "\n"
+    text = text if text.endswith("\n") or not text else text + "\n"
     if output is not None:
         try:
             output.write_text(text, encoding="utf-8")
         except OSError as error:
+            remove_result(output)
             emit(text, None)
             raise InputError(
                 f"Cannot write {output} ({error.strerror}), so the result went to standard output."
@@ -60,9 +62,10 @@ def emit(text: str, output: Path | None) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode(errors="replace"))
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. The exit code must still be the verdict's.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        # A reader such as `head` has had enough, or the terminal is gone. The exit code must still be the verdict's.
+        if error.errno not in (errno.EPIPE, errno.EIO):
+            raise InputError(f"Cannot write the result ({error.strerror}). Name a file with --output.") from None
 
 
 @contextlib.contextmanager
@@ -72,8 +75,7 @@ def progress() -> Iterator[Progress]:
         yield shown
     finally:
         if isinstance(shown, _Bar):
-            sys.stderr.write(_CLEAR_LINE)
-            sys.stderr.flush()
+            write_or_drop(sys.stderr, _CLEAR_LINE)
 
 
 class _Log(Progress):
@@ -104,8 +106,7 @@ class _Bar(_Log):
     def _show(self, what: str) -> None:
         filled = BAR_WIDTH * self._done // max(self._steps, 1)
         line = f"{self._stage} {'━' * filled}{'·' * (BAR_WIDTH - filled)} {self._done}/{self._steps}  {what}"
-        sys.stderr.write(_CLEAR_LINE + terminal_text(line.replace("\n", " "))[: width() - 1])
-        sys.stderr.flush()
+        write_or_drop(sys.stderr, _CLEAR_LINE + terminal_text(line.replace("\n", " "))[: width() - 1])
 
 
 def _is_terminal(stream: TextIO) -> bool:

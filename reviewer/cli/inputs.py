@@ -12,15 +12,16 @@ from reviewer.agent.cache import ReplyCache
 from reviewer.agent.progress import Progress
 from reviewer.change.encoding import UNDECODABLE, decode_text, not_utf8
 from reviewer.change.git import Git
-from reviewer.change.limits import MAX_DIFF_BYTES
+from reviewer.change.limits import MAX_DIFF_BYTES, MAX_INPUT_BYTES
 from reviewer.change.model import Change, Snapshot
-from reviewer.change.sources import from_patch, from_refs, from_worktree
+from reviewer.change.sources import from_index, from_nothing, from_patch, from_refs, from_worktree
 from reviewer.cli.console import say
 from reviewer.cli.settings import read_config
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.errors import InputError
 from reviewer.panel.panel import Panel
 from reviewer.providers.keys import needs_key
+from reviewer.redaction.files import is_secret_file
 from reviewer.review import Job
 from reviewer.wording import count
 
@@ -37,31 +38,55 @@ def open_job(args: argparse.Namespace, environ: Mapping[str, str]) -> Iterator[J
 def open_snapshot(args: argparse.Namespace, environ: Mapping[str, str]) -> Iterator[Snapshot]:
     if args.head is not None and args.base is None:
         raise InputError("--head needs --base: name what the change would be merged into, such as --base main.")
+    if args.untracked and (args.staged or any(flag is not None for flag in (args.diff, args.pr, args.head))):
+        raise InputError("--untracked is for the working tree. Leave out --staged, --diff, --pr and --head.")
     if args.pr is not None:
         from reviewer.github.pull import open_pull_request
 
         with open_pull_request(args.pr, environ) as snapshot:
             yield snapshot
-    elif args.diff == "-":
-        if sys.stdin is None or sys.stdin.isatty():
-            raise InputError(
-                "--diff - reads a patch from standard input. Pipe one in: git diff | reviewer run --diff -"
-            )
-        yield from_patch(sys.stdin.buffer.read(MAX_DIFF_BYTES + 1), project_root(), "standard input")
     elif args.diff is not None:
-        yield from_patch(read_bytes(Path(args.diff), "--diff"), project_root(), args.diff)
+        yield _patch(args.diff)
+    elif args.staged:
+        yield _staged(Git.discover(Path.cwd()), environ)
     elif args.head is not None:
         yield from_refs(Git.discover(Path.cwd()), args.base, args.head)
     else:
-        yield from_worktree(Git.discover(Path.cwd()), args.base)
+        include = (lambda path: not is_secret_file(path)) if args.untracked else None
+        yield from_worktree(Git.discover(Path.cwd()), args.base, include)
+
+
+def _patch(name: str) -> Snapshot:
+    if name != "-":
+        data = read_bytes(Path(name), "--diff", MAX_INPUT_BYTES)
+    elif sys.stdin is None or sys.stdin.isatty():
+        raise InputError("--diff - reads a patch from standard input. Pipe one in: git diff | reviewer run --diff -")
+    else:
+        data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    project = _project()
+    return from_patch(data, project.directory, "standard input" if name == "-" else name, project.environ)
+
+
+def _staged(git: Git, environ: Mapping[str, str]) -> Snapshot:
+    """One hook of pre-commit serves both stages. In a push nothing is staged, and it names the commits instead."""
+    if head := environ.get("PRE_COMMIT_TO_REF"):
+        return from_refs(git, environ.get("PRE_COMMIT_FROM_REF", ""), head)
+    if branch := environ.get("PRE_COMMIT_LOCAL_BRANCH"):
+        return from_nothing(git, branch)
+    return from_index(git)
 
 
 def project_root() -> Path:
-    """The working directory; but in a repository, its top, unless this folder has settings of its own."""
-    if not Path(CONFIG_PATH).parent.is_dir():
-        with contextlib.suppress(InputError):
-            return Git.discover(Path.cwd()).directory
-    return Path.cwd()
+    return _project().directory
+
+
+def _project() -> Git:
+    """At the working directory; but in a repository, at its top, unless this folder has settings of its own."""
+    try:
+        git = Git.discover(Path.cwd())
+    except InputError:
+        return Git(Path.cwd())
+    return Git(Path.cwd(), git.environ) if Path(CONFIG_PATH).parent.is_dir() else git
 
 
 def read_spec(path: Path | None) -> str | None:
@@ -81,14 +106,14 @@ def read_text(path: Path, flag: str) -> str:
     return text
 
 
-def read_bytes(path: Path, flag: str) -> bytes:
+def read_bytes(path: Path, flag: str, most: int = MAX_DIFF_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_DIFF_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path after {flag}.") from None
-    if len(data) > MAX_DIFF_BYTES:
-        raise InputError(f"{path} is larger than {MAX_DIFF_BYTES // 10**6} MB. Give {flag} a smaller file.")
+    if len(data) > most:
+        raise InputError(f"{path} is larger than {most // 10**6:,} MB. Give {flag} a smaller file.")
     return data
 
 

@@ -65,6 +65,13 @@ def show(
         from reviewer.report.json_report import render_json
 
         text = render_json(report)
+    elif args.format == "compact":
+        from reviewer.report import overview
+        from reviewer.report.compact import render_compact
+
+        text = render_compact(report)
+        for sentence in (*overview.gaps(report), *overview.warnings(report)):  # no lines must not read as a pass
+            console.say(sentence)
     else:
         from reviewer.report.sarif import render_sarif
 

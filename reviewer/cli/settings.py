@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reviewer.change.encoding import decode_text
 from reviewer.change.model import Tree
+from reviewer.cli.provider_flag import with_providers
 from reviewer.config.load import config_in_tree, resolve
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.config.source import MAX_BYTES, ConfigError, ConfigFile, ConfigSource, OpenRepository, ReadFile
@@ -18,6 +19,8 @@ def read_config(args: argparse.Namespace, trusted: Tree, environ: Mapping[str, s
         config, source = config_in_tree(trusted, None, _on_github(environ))
     else:
         config, source = read_config_file(args.config, "--config", environ)
+    if names := getattr(args, "provider", None):
+        config = with_providers(config, names)
     return config.with_max_cost(getattr(args, "max_cost_usd", None)), source
 
 
