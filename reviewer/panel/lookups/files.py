@@ -15,7 +15,7 @@ class VisibleFiles:
         self._tree = tree
         self._may_send = may_send
         self._mask = mask
-        self.lines = lru_cache(maxsize=1024)(self._read_lines)
+        self.lines = lru_cache(maxsize=512)(self._read_lines)
 
     @cached_property
     def paths(self) -> list[str]:

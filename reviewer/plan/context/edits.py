@@ -36,15 +36,15 @@ class Edit(NamedTuple):
 class EditedFile(NamedTuple):
     change: FileChange
     edits: list[Edit]
-    shown: set[int]  # the lines that the diff has, by their numbers after the change
+    shown: list[range]  # the lines that the diff has, by their numbers after the change
     source: SourceFile | None  # None where the tree lacks the file or has another version, as it may beside a patch
 
 
 def read_edits(file: FileChange, source: SourceFile | None) -> EditedFile:
-    shown: set[int] = set()
+    shown = []
     for hunk in file.hunks:
         texts = [line[1:] for line in hunk.body.split("\n") if line[0] != "-"]
-        shown.update(range(hunk.new_start, hunk.new_start + len(texts)))
+        shown.append(range(hunk.new_start, hunk.new_start + len(texts)))
         if source and not _are_same(texts, source.lines[hunk.new_start - 1 : hunk.new_start - 1 + len(texts)]):
             source = None
     return EditedFile(file, list(_edits(file)), shown, source)

@@ -29,14 +29,15 @@ class SourceFile:
     def lines(self) -> list[str]:
         return self.text.removesuffix("\n").split("\n") if self.text else []
 
-    @cached_property
+    @property
     def code(self) -> str:
         """The text with its triple-quoted strings emptied, since they hold prose or test data. Lines stay in place."""
         return _BLOCK_STRING.sub(lambda found: '""' + "\n" * found[0].count("\n") + f'{" " * 80}""', self.text)
 
     @cached_property
     def code_lines(self) -> list[str]:
-        return self.code.split("\n")
+        lines = zip(self.lines, self.code.split("\n"), strict=False)
+        return [line if line == code else code for line, code in lines]  # sharing the strings halves the memory
 
     @cached_property
     def imports(self) -> list[str]:

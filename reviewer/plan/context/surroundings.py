@@ -42,8 +42,7 @@ class Surroundings:
         self._redact = redact
         self._changed = frozenset(changed)
         self._cached = lru_cache(maxsize=2048)(self._read)
-        # The whole file at once: a part of a key that spans lines is not known for what it is.
-        self._redacted = lru_cache(maxsize=256)(lambda source: SourceFile(source.path, redact(source.text)))
+        self._redacted = lru_cache(maxsize=256)(self._redact_whole)
         self._edits = cache(self._read_edits)
         self._users = Users(head, self._may_read, self._source)
         self._definitions = Definitions(head, self._source)
@@ -56,7 +55,7 @@ class Surroundings:
         files, symbols = self._edits(chunk)
         shown: dict[str, set[int]] = {}
         for file in files:
-            shown.setdefault(file.change.path, set()).update(file.shown)
+            shown.setdefault(file.change.path, set()).update(*file.shown)
         self._users.search(symbols)
         users = sorted(user for symbol in symbols for user in self._users.of(symbol, shown))
         breaking = [user for user in users if user.impact != Impact.MEANING and not user.in_test]
@@ -122,17 +121,22 @@ class Surroundings:
         added = [number for edit in file.edits for number in range(edit.start, edit.start + len(edit.added))]
         return self._definitions.used_in(file.source, added[:MOST_ADDED_LINES]) if file.source else ()
 
+    def _redact_whole(self, source: SourceFile) -> SourceFile:
+        """A part of a key that spans lines is not known for what it is."""
+        text = self._redact(source.text)
+        return source if text == source.text else SourceFile(source.path, text)
+
     def _cut(self, unnumbered: Set[str], source: SourceFile, span: Span, why: str) -> Excerpt:
         redacted = self._redacted(source)
         lines = redacted.lines[span[0] - 1 : span[1]]
         clipped = tuple(line if len(line) <= LONGEST_LINE else f"{line[:LONGEST_LINE]} [line cut]" for line in lines)
-        if redacted.text != source.text:  # a reason holds names from the file
+        if redacted is not source:  # a reason holds names from the file
             why = self._redact(why)
         return Excerpt(source.path, span[0], clipped, why, numbered=source.path not in unnumbered)
 
 
 def _edited_lines(file: EditedFile) -> Iterator[tuple[SourceFile, int]]:
-    if (source := file.source) and len(file.shown) < len(source.lines):
+    if (source := file.source) and sum(map(len, file.shown)) < len(source.lines):
         yield from ((source, line) for edit in file.edits for line in edit.lines_in(source))
 
 
