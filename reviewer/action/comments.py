@@ -62,7 +62,7 @@ def comment_inline(run: Run, pull: PullRequest, report: Report, files: Sequence[
         except (GitHubError, LookupError, TypeError):
             threads, posted = [], {finding.id for finding in report.findings if finding.recurrence != "new"}
         if refused := open_threads(run.client, pull, [entry for entry in wanted if entry[0].id not in posted]):
-            run.warn(f"GitHub refused an inline comment on {some([f.id for f in refused])}; the summary has it.")
+            run.warn(f"GitHub refused an inline comment on {some(list(refused))}; the summary has it.")
         resolve_settled(run, threads, report)
 
 

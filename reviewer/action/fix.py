@@ -36,7 +36,7 @@ def propose_fix(run: Run, job: Job, panel: Panel, report: Report, *, commanded: 
             run.runner.add_to_summary(f"\n{markdown_text(news)}\n")
         run.runner.note(news)
         if commanded:  # a comment's job is shown nowhere on the pull request
-            reply(run, run.event.payload["issue"]["number"], f"{news} See {run.url}")
+            reply(run, run.event.commented_on, f"{news} See {run.url}")
     except (Exception, Cancelled) as error:  # noqa: BLE001 - not even our own bug may change the exit code
         run.runner.annotate("warning", f"The fixer did not finish. {explain(error, run.runner)[0]}")
 

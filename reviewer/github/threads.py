@@ -1,21 +1,26 @@
 """Inline comments: one thread for each finding, opened once and resolved when the finding is gone."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from reviewer.chairman.findings import Finding
-from reviewer.change.model import FileChange
+from reviewer.change.model import FileChange, Tree
 from reviewer.github.anchors import Anchor, find_anchor
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.comments import PERMISSION
 from reviewer.github.pull import PullRequest
 from reviewer.github.replies import FINDING_MARKER
 from reviewer.report.escape import code_block
+from reviewer.report.inline import inline_findings
 from reviewer.report.markdown import render_finding
 from reviewer.report.model import Report
 
 DISMISS_COMMAND = "/review dismiss {id} REASON"
+IN_A_FORK = "<sub>This is a fork, so give commands as comments on the pull request, and not in this thread.</sub>"
+# GitHub has one status, and no code, for all that can be wrong with a review.
+_ABOUT_AN_ANCHOR = re.compile(r"(?<![a-z])(line|path|position|side|hunk|diff)(?![a-z])", re.IGNORECASE)
 _THREADS = """
 query Threads($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -37,15 +42,15 @@ class Thread:
     resolved: bool
 
 
-def worth_a_comment(report: Report, files: Sequence[FileChange], limit: int) -> list[tuple[Finding, Anchor]]:
+def worth_a_comment(
+    report: Report, files: Sequence[FileChange], limit: int, head: Tree | None = None
+) -> list[tuple[Finding, Anchor]]:
     """The worst `limit` that can be anchored. Those already posted count, so a rerun does not post the next lot."""
-    quiet = report.score is None or report.score.tier == "informational"
     by_path = {file.path: file for file in files}
     chosen: list[tuple[Finding, Anchor]] = []
-    for finding in report.standing:
-        wanted = finding.blocking or (finding.priority <= "P2" and not quiet)
+    for finding in inline_findings(report):
         file = by_path.get(finding.path or "")
-        if wanted and file and len(chosen) < limit and (anchor := find_anchor(finding, file)):
+        if file and len(chosen) < limit and (anchor := find_anchor(finding, file, head)):
             chosen.append((finding, anchor))
     return chosen
 
@@ -66,27 +71,27 @@ def list_threads(client: Client, number: int) -> list[Thread]:
         after = page["pageInfo"]["endCursor"]
 
 
-def open_threads(client: Client, pull: PullRequest, findings: Sequence[tuple[Finding, Anchor]]) -> list[Finding]:
-    """Posts one review, and returns the findings whose comments GitHub refused."""
+def open_threads(client: Client, pull: PullRequest, findings: Sequence[tuple[Finding, Anchor]]) -> dict[str, str]:
+    """Posts one review. Returns the ids of the findings whose anchors GitHub refused, each with its reason."""
     if not findings:
-        return []
+        return {}
     body = {
         "commit_id": pull.head,
         "event": "COMMENT",
         "body": f"Consensus Review of {pull.head[:7]}.",
-        "comments": [_comment(finding, anchor) for finding, anchor in findings],
+        "comments": [_comment(finding, anchor, pull) for finding, anchor in findings],
     }
     try:
         client.request("POST", f"pulls/{pull.number}/reviews", body, needs=PERMISSION)
     except GitHubError as error:
-        if error.status != 422:
+        if error.status != 422 or not _ABOUT_AN_ANCHOR.search(error.reason):
             raise
         if len(findings) == 1:
-            return [findings[0][0]]
+            return {findings[0][0].id: error.reason}
         # GitHub's diff can differ from ours, and it does not say which anchor it refused.
         half = len(findings) // 2
-        return open_threads(client, pull, findings[:half]) + open_threads(client, pull, findings[half:])
-    return []
+        return open_threads(client, pull, findings[:half]) | open_threads(client, pull, findings[half:])
+    return {}
 
 
 def resolve_threads(client: Client, threads: Sequence[Thread], findings: Collection[str]) -> None:
@@ -97,11 +102,13 @@ def resolve_threads(client: Client, threads: Sequence[Thread], findings: Collect
         client.graphql(f"mutation Resolve({parameters}) {{ {fields} }}", needs="contents: write", **ids)
 
 
-def _comment(finding: Finding, anchor: Anchor) -> dict[str, Any]:
+def _comment(finding: Finding, anchor: Anchor, pull: PullRequest) -> dict[str, Any]:
     parts = [
         f"<!-- consensus-review:finding {finding.id} -->",
-        render_finding(finding, dismiss_command=DISMISS_COMMAND),
+        render_finding(finding, dismiss_command=DISMISS_COMMAND, with_suggestion=anchor.suggestion is None),
     ]
+    if pull.is_fork and finding.blocking:
+        parts.append(IN_A_FORK)
     if anchor.suggestion:
         parts.append(code_block(anchor.suggestion, "suggestion"))
     return {**anchor.as_json(), "body": "\n\n".join(parts)}

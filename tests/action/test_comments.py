@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from tests.fakes.scripted import ORDERS, injection, said
+from tests.fakes.scripted import CONFIRMED, ORDERS, UNSURE, injection, reply, said
 
 LONG = "".join(f"value_{number} = {number}\n" for number in range(1, 201))
 
@@ -75,10 +75,21 @@ def test_a_finding_in_a_deleted_file_is_anchored_on_the_left(project):
         (injection(confidence=2), "informational", 1),
     ],
 )
-def test_comments_start_at_the_moderate_tier_or_with_a_block(project, finding, tier, comments):
+def test_with_one_reviewer_and_no_validator_comments_start_at_the_moderate_tier_or_with_a_block(
+    project, finding, tier, comments
+):
+    project.configure("validator: {enabled: false}")
     project.models_say(finding)
     assert (project.open().outputs["tier"], len(project.github.threads)) == (tier, comments)
     assert finding["title"] in project.summary
+
+
+@pytest.mark.parametrize(("ruling", "comments"), [(UNSURE, 0), (CONFIRMED, 1)])
+def test_with_a_validator_a_p2_gets_a_comment_once_it_is_confirmed(project, ruling, comments):
+    finding = said(priority="P2", severity=6, confidence=9)
+    project.vendors.respond = lambda call: reply(finding) if call.kind == "review" else ruling
+    project.open()
+    assert len(project.github.threads) == comments and finding["title"] in project.summary
 
 
 @pytest.mark.parametrize(("switch", "summaries", "threads"), [("inline", 1, 0), ("summary", 0, 1)])

@@ -21,7 +21,7 @@ def blocked(project):
 
 
 def test_open_block_push_a_fix_pass_in_few_requests(project, blocked):
-    project.models_say(said(severity=8, confidence=9, priority="P2"))
+    project.models_say(said())
     run = project.push({"orders.py": FIXED}, permissions=ALL_PERMISSIONS)
     assert (run.code, project.states()) == (0, ["pending", "success"])
     assert "1 new, 0 still open, 1 gone" in project.summary

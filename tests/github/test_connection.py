@@ -1,8 +1,6 @@
 """A private CA and proxies, for the API and for git."""
 
-import socket
 import subprocess
-import threading
 
 import pytest
 
@@ -12,6 +10,7 @@ from reviewer.github.certificates import VARIABLES
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.fetch import open_remote
 from tests.fakes.github import FakeGitHub
+from tests.providers.test_proxies import answering, serving
 
 READ = {"contents": "read", "pull-requests": "read"}
 
@@ -66,16 +65,8 @@ def test_an_unknown_ca_is_no_outage_and_the_fix_is_named(enterprise):
 
 
 def test_a_handshake_that_breaks_off_is_an_outage():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-
-        def hang_up():
-            with server.accept()[0] as connection:
-                connection.recv(65_536)
-
-        threading.Thread(target=hang_up, daemon=True).start()
-        client = Client("acme/shop", "", api_url=f"https://127.0.0.1:{server.getsockname()[1]}")
-        with pytest.raises(GitHubError, match="did not answer") as caught:
-            client.request("POST", "issues/1/comments", {})
+    with answering(b"") as address, pytest.raises(GitHubError, match="did not answer") as caught:
+        Client("acme/shop", "", api_url=f"https://{address}").get("pulls")
     assert caught.value.is_outage
 
 
@@ -101,3 +92,12 @@ def test_a_proxy_is_used(github, monkeypatch):
         with pytest.raises(GitHubError, match="401"):
             connect(github).get("pulls")
     assert (len(proxy.requests), github.requests) == (1, [])
+
+
+def test_a_socks_proxy_is_greeted_in_place_of_the_server(github, monkeypatch):
+    greetings = []
+    with serving(lambda client: greetings.append(client.recv(16))) as address:
+        monkeypatch.setenv("ALL_PROXY", f"socks5://{address}")
+        with pytest.raises(GitHubError, match="did not answer"):
+            connect(github).get("pulls")
+    assert (greetings[0][0], github.requests) == (5, [])
