@@ -91,7 +91,7 @@ class ReplyCache:
     def _path(self, reviewer: Reviewer, prompt: Prompt) -> Path:
         # The name is in the key: two reviewers with one model are two opinions, not one reply counted twice.
         to = reviewer.name, reviewer.provider, address(reviewer, self._environ), reviewer.model
-        how = reviewer.effort, limits(reviewer).max_output_tokens
+        how = reviewer.headers, reviewer.effort, limits(reviewer).max_output_tokens
         # The body follows as it is, since escaping it takes longer than hashing it.
         sent = json.dumps([FORMAT_VERSION, to, how, prompt.stable, prompt.schema], sort_keys=True) + prompt.body
         return self._directory / f"{hashlib.sha256(sent.encode(errors='surrogatepass')).hexdigest()}.reply"

@@ -75,6 +75,12 @@ def takes_cache_breakpoints(reviewer: Reviewer) -> bool:
     return _family(reviewer).cache_breakpoints
 
 
+def vendor_model(reviewer: Reviewer) -> str:
+    """The vendor's own id within a cloud's, such as `us.anthropic.ID-v1:0`, `ID@20251001` or an ARN."""
+    if not reviewer.platform:
+        return reviewer.model.removeprefix("models/")
+    return re.sub(r"^(.*/)?(.*\b(anthropic|openai)\.)?|(@.*|(-v\d+)?:\d.*|-v\d+)$", "", reviewer.model.lower())
+
+
 def _family(reviewer: Reviewer) -> Family:
-    model = reviewer.model.removeprefix("models/")
-    return next(family for family in FAMILIES[reviewer.provider] if re.match(family.pattern, model))
+    return next(family for family in FAMILIES[reviewer.provider] if re.match(family.pattern, vendor_model(reviewer)))

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from reviewer.config.section import ConfigSection, SettingError
 from reviewer.terms import LENSES, STATIC, Lens
@@ -16,6 +16,15 @@ DEFAULT_MODELS: Mapping[ProviderName, str] = {
     "openai": "gpt-6.2-sol",
     "gemini": "gemini-4-hydrogen",
 }
+Platform = Literal["bedrock", "vertex", "azure"]
+PLATFORMS: Mapping[ProviderName, tuple[Platform, ...]] = {
+    "anthropic": ("bedrock", "vertex", "azure"),
+    "openai": ("bedrock", "vertex", "azure"),
+    "gemini": ("vertex",),
+}
+BEDROCK_PREFIXES = {"anthropic": "global.anthropic.", "openai": "openai."}
+KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-goog-api-key")
+CONNECTION_HEADERS = ("host", "connection", "content-length", "content-type", "transfer-encoding")
 
 
 class Price(ConfigSection):
@@ -36,12 +45,35 @@ def is_web_address(url: str) -> bool:
 
 
 def _default_model(settings: dict[str, Any]) -> str:
-    return DEFAULT_MODELS.get(settings.get("provider", ""), "")
+    provider = settings.get("provider", "")
+    prefix = BEDROCK_PREFIXES.get(provider, "") if settings.get("platform") == "bedrock" else ""
+    return prefix + DEFAULT_MODELS.get(provider, "")
+
+
+def _variable_and_no_key(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*", name) or re.search(r"[^_]{24}", name):
+        raise ValueError(
+            "must be the name of an environment variable, such as MY_API_KEY, with no $. "
+            "If you wrote the key itself here, revoke it"
+        )
+    return name
+
+
+def _header_text(value: object) -> object:
+    text = str(value).lower() if isinstance(value, bool | int | float) else value
+    if isinstance(text, str) and not (text.isascii() and text.isprintable()):
+        raise ValueError("must be one line of ASCII")
+    return text.strip() if isinstance(text, str) else text
+
+
+Variable = Annotated[str, AfterValidator(_variable_and_no_key)]
 
 
 class Reviewer(ConfigSection):
     provider: ProviderName
     """Whose API to call."""
+    platform: Platform | None = None
+    """The cloud through which to reach the provider's models. By default the vendor's own API."""
     name: str = Field(
         default_factory=lambda settings: settings.get("provider", ""), pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,39}$"
     )
@@ -52,7 +84,7 @@ class Reviewer(ConfigSection):
     """What this reviewer looks for."""
     base_url: str | None = None
     """The API's address. Required for `openai-compatible`, where it usually ends in `/v1`."""
-    api_key_env: str | None = None
+    api_key_env: Variable | None = None
     """The environment variable that holds the key, in place of the vendor's usual one."""
     effort: Literal["none", "low", "medium", "high", "xhigh", "max"] | None = None
     """Reasoning effort. By default `medium` where the model is known to take it; `none` sends no such setting."""
@@ -66,6 +98,15 @@ class Reviewer(ConfigSection):
     """Prices for a model that the built-in table lacks or has wrong."""
     lookups: bool | None = None
     """Whether the model may read and search the repository. On by default, except for `openai-compatible`."""
+    auth: Literal["key", "oidc"] = "key"
+    """With `oidc`, sign in to Anthropic or OpenAI with the GitHub workflow's identity, and use no key."""
+    headers: dict[str, Annotated[str, BeforeValidator(_header_text)]] = Field(default_factory=dict)
+    """HTTP headers for each request, such as `anthropic-workspace-id`."""
+    headers_env: dict[str, Variable] = Field(default_factory=dict)
+    """Secret HTTP headers: each header's name, and the environment variable that holds its value."""
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     @property
     def looks_up(self) -> bool:
@@ -96,17 +137,34 @@ class Reviewer(ConfigSection):
             raise ValueError("must hold no user, password or query; name the key's variable in api_key_env")
         return url
 
-    @field_validator("api_key_env")
-    @classmethod
-    def _variable_and_no_key(cls, name: str | None) -> str | None:
-        if name is not None and (
-            not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]*", name) or re.search(r"[^_]{24}", name)
-        ):
-            raise ValueError(
-                "must be the name of an environment variable, such as MY_API_KEY, with no $. "
-                "If you wrote the key itself here, revoke it"
-            )
-        return name
+    @model_validator(mode="after")
+    def _one_way_to_sign_in(self) -> Self:
+        if self.platform and self.platform not in PLATFORMS.get(self.provider, ()):
+            served = ", ".join(name for name, platforms in PLATFORMS.items() if self.platform in platforms)
+            raise SettingError(f"{self.platform} serves these providers only: {served}", "platform")
+        if self.platform == "vertex" and self.api_key_env:
+            raise SettingError("vertex takes Google Cloud credentials, and no key", "api_key_env")
+        if self.auth == "oidc":
+            if self.platform:
+                raise SettingError("a platform is signed in to with its cloud's own Action; remove this", "auth")
+            if self.provider not in ("anthropic", "openai"):
+                raise SettingError("oidc is for anthropic and openai only", "auth")
+            if self.api_key_env:
+                raise SettingError("auth: oidc uses no key; remove one of the two", "api_key_env")
+        return self
+
+    @model_validator(mode="after")
+    def _plain_headers(self) -> Self:
+        seen = set()
+        for key, name in [("headers", name) for name in self.headers] + [("headers_env", n) for n in self.headers_env]:
+            if not re.fullmatch(r"[\w.-]+", name, re.ASCII) or name.lower() in CONNECTION_HEADERS:
+                raise SettingError("is no header that can be set; write `Header-Name: value`", key, name)
+            if name.lower() in seen:
+                raise SettingError("is given twice", key, name)
+            if key == "headers" and (name.lower() in KEY_HEADERS or "${" in self.headers[name]):
+                raise SettingError("name its variable in headers_env. If you wrote a key here, revoke it", key, name)
+            seen.add(name.lower())
+        return self
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

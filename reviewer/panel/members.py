@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from reviewer.config.reviewers import DEFAULT_MODELS, ProviderName, Reviewer
 from reviewer.config.settings import Config
-from reviewer.providers.keys import find_key, needs_key
+from reviewer.providers.keys import key_variable, why_no_sign_in
 
 _DEFAULT_NAMES: Mapping[ProviderName, str] = {"anthropic": "claude", "openai": "gpt", "gemini": "gemini"}
 
@@ -18,7 +18,17 @@ def candidates(config: Config) -> tuple[Reviewer, ...]:
 
 
 def lacks_key(reviewer: Reviewer, environ: Mapping[str, str]) -> bool:
-    return needs_key(reviewer) and find_key(reviewer, environ) is None
+    """Or whatever else the reviewer signs in with."""
+    return why_no_sign_in(reviewer, environ) is not None
+
+
+def how_to_sign_in(config: Config, environ: Mapping[str, str]) -> str:
+    """What would give an empty panel a model, as the end of a sentence."""
+    variables = ", ".join(dict.fromkeys(filter(None, map(key_variable, candidates(config)))))
+    ways = [f"set a key ({variables})"] if variables else []
+    if any(reviewer.auth == "oidc" for reviewer in config.reviewers):
+        ways.append("run it in a GitHub Actions job with the permission id-token: write, which auth: oidc needs")
+    return ", or ".join(ways)
 
 
 def panel_of(config: Config, environ: Mapping[str, str]) -> tuple[Reviewer, ...]:

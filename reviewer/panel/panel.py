@@ -20,7 +20,7 @@ from reviewer.config.settings import Config
 from reviewer.panel.members import candidates, lacks_key, panel_of
 from reviewer.plan.model import Prompt
 from reviewer.providers.connect import connect
-from reviewer.providers.keys import address, key_variable, secret_values
+from reviewer.providers.keys import address, secret_values, why_no_sign_in
 from reviewer.providers.protocol import CallError
 
 T = TypeVar("T")
@@ -113,5 +113,5 @@ class Panel:
         return await converse(question, toolbox, self._caller, None if question.needs_tools else self.cache)
 
     def _require_key(self, reviewer: Reviewer) -> None:
-        if lacks_key(reviewer, self._environ):
-            raise CallError("missing_key", f"no key: set {key_variable(reviewer)}")
+        if lacking := why_no_sign_in(reviewer, self._environ):
+            raise CallError("missing_key", lacking)

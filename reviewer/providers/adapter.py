@@ -1,35 +1,30 @@
 """What the adapters share: no reply counts unless its vendor said that it ended normally."""
 
+import asyncio
 import json
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import aclosing
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, Generic, TypeVar
 
 import httpx2
-from socksio import SOCKSError
 
 from reviewer.config import models
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import CallError, Fault, Request, Tokens, ToolCall, Turn, UserMessage
-from reviewer.providers.rejections import Rejection
-from reviewer.providers.transport import Event, http_client, parse_event, proxy_for
+from reviewer.providers.failures import explain, rejection_in
+from reviewer.providers.protocol import SETUP_FAULTS, CallError, Fault, Request, Tokens, ToolCall, Turn, UserMessage
+from reviewer.providers.rejections import TOOL_WORDS, Rejection
+from reviewer.providers.sign_in import signing_in
+from reviewer.providers.transport import BEFORE_SENDING, Event, http_client, parse_event
 
 Json = dict[str, Any]
+Client = TypeVar("Client")
 
+SIGN_IN_SECONDS = 60
 MAX_CACHE_MARKS = 4
 CONVERSATION_CACHE_MARKS = 2
-SCHEMA_WORDS = r"response.?(format|mime|json)|json.?(schema|mode|object)|structured.?output|(output|text)\w*\.format"
-STREAM_WORDS = r"\bstream(ing)?\b"
-SYSTEM_WORDS = (
-    r"(system|developer).{0,20}(role|message|prompt|instruction)|role.{0,60}(system|developer|alternate)"
-    r"|only.{0,20}user and assistant"
-)
-TOOL_WORDS = r"\btools?\b|tool.?(use|choice|call)|function.?call"
-PROXY_OUTAGES = re.compile(r"^5\d\d|unreachable|connection refused|ttl expired", re.IGNORECASE)
-TLS_MISTAKES = re.compile(r"certificate|wrong.version.number|record.layer.failure", re.IGNORECASE)
 
 
 @dataclass
@@ -42,7 +37,7 @@ class Draft:
     tokens: Tokens | None = None
 
 
-class Adapter(ABC):
+class Adapter(ABC, Generic[Client]):
     NORMAL_STOPS: ClassVar[tuple[str, ...]]
     FAULTY_STOPS: ClassVar[Mapping[str, Fault]]  # by how the word starts; a stop that is in neither is `unreadable`
     OPTIONAL: ClassVar[Mapping[str, str]]  # what a body can do without, and the words in which a server refuses it
@@ -54,7 +49,14 @@ class Adapter(ABC):
         self.effort = models.effort(endpoint.reviewer)
         self.max_output_tokens = models.limits(endpoint.reviewer).max_output_tokens
         self.http = http_client(endpoint.url)
+        self.client = self.open()
         self._refused: frozenset[str] = frozenset()
+        self._signing_in = asyncio.Lock()
+        self._has_answered = False
+
+    @abstractmethod
+    def open(self) -> Client:
+        """The SDK's client, which owns the address, the headers and signing in."""
 
     @abstractmethod
     def body(self, request: Request, refused: frozenset[str]) -> Json:
@@ -71,32 +73,55 @@ class Adapter(ABC):
     async def look_up_model(self) -> None: ...
 
     async def complete(self, request: Request) -> Turn:
+        may_renew = self.endpoint.signs_in and self._has_answered
         while True:
             draft, refused = Draft(), self._refused
             try:
-                await self.send(self._accepted(request, refused), draft)
+                await self._signed_in(partial(self.send, self._accepted(request, refused), draft))
+                self._has_answered = True
                 return self._turn(request, draft)
             except Exception as error:  # noqa: BLE001 - the SDKs also raise built-in errors on a malformed body
-                failure = self._explain(error)
+                failure = explain(self.endpoint, error)
                 rejection = rejection_in(error) if draft == Draft() else None
-            if rejection:
-                if option := self._refused_option(rejection, request, refused):
-                    self._refused |= {option}  # asking again is free, and later calls follow suit
-                    continue
-                if request.tools and len(request.messages) == 1 and rejection.refuses(TOOL_WORDS):
+            if rejection and rejection.status == 401 and may_renew:  # a token that ended before its time
+                self.client, may_renew = self.open(), False
+            elif rejection and (option := self._refused_option(rejection, request, refused)):
+                self._refused |= {option}  # asking again is free, and later calls follow suit
+            else:
+                if rejection and request.tools and len(request.messages) == 1 and rejection.refuses(TOOL_WORDS):
                     failure.fault = "no_tools"
-            failure.tokens = draft.tokens
-            raise failure  # outside the handler: the original holds the request, and so the key
+                failure.tokens = draft.tokens
+                raise failure  # outside the handler: the original holds the request, and so the key
 
     async def check(self) -> None:
         try:
-            return await self.look_up_model()
+            call = self.probe if self.endpoint.reviewer.platform else self.look_up_model
+            return await self._signed_in(call, SIGN_IN_SECONDS / 3)  # somebody is waiting
         except Exception as error:  # noqa: BLE001 - as in `complete`
-            failure = self._explain(error)
+            failure = explain(self.endpoint, error)
         raise failure
+
+    async def probe(self) -> None:
+        """A call with no messages runs nothing, and is refused for that only once the caller and the model pass."""
+        try:
+            await self.send(self.empty_body(), Draft())
+        except Exception as error:
+            if not (rejection := rejection_in(error)) or rejection.fault in SETUP_FAULTS or rejection.status < 400:
+                raise
+
+    def empty_body(self) -> Json:
+        return {"model": self.model}
 
     async def close(self) -> None:
         await self.http.aclose()
+
+    async def _signed_in(self, call: Callable[[], Awaitable[None]], seconds: float = SIGN_IN_SECONDS) -> None:
+        async with AsyncExitStack() as before_sending:
+            if self.endpoint.signs_in:
+                seconds = min(seconds, self.endpoint.reviewer.timeout_seconds / 2)
+                await before_sending.enter_async_context(signing_in(self.endpoint, self._signing_in, seconds))
+            BEFORE_SENDING.set(before_sending.aclose)
+            await call()
 
     def _accepted(self, request: Request, refused: frozenset[str]) -> Json:
         """The body without what this server refuses, but with all that the model must be told."""
@@ -131,31 +156,6 @@ class Adapter(ABC):
         if not (calls or text.strip()):
             raise CallError("unreadable", f"the reply is empty{f' ({draft.detail})' if draft.detail else ''}")
         return Turn(text, draft.tokens, calls, tuple(items))
-
-    def _explain(self, error: BaseException) -> CallError:
-        address, causes = self.endpoint.address, list(_causes(error))
-        if proxy := proxy_for(self.endpoint.url):
-            address += f" through the proxy at {proxy.url}"
-        for cause in causes:
-            match cause:
-                case CallError():
-                    return cause
-                case Rejection():
-                    return cause.explain(self.endpoint)
-                case httpx2.TimeoutException():
-                    return CallError("timeout", f"{address} did not answer in time")
-                case httpx2.ConnectError() if TLS_MISTAKES.search(str(cause)):  # waiting does not mend these
-                    said = self.endpoint.quote(cause)
-                    return CallError("bad_request", f"no TLS with {address}: check base_url or SSL_CERT_FILE ({said})")
-                case httpx2.ProxyError() | SOCKSError() if not PROXY_OUTAGES.search(str(cause)):
-                    said = self.endpoint.quote(cause)
-                    return CallError("bad_request", f"no way to {address}: check the proxy variables ({said})")
-                case httpx2.ConnectError() | httpx2.ProxyError():
-                    return CallError("server", f"cannot connect to {address} ({self.endpoint.quote(cause)})")
-                case httpx2.NetworkError() | httpx2.RemoteProtocolError() | OSError():
-                    return CallError("server", f"the connection to {address} was lost before the reply's end")
-        provider, kind = self.endpoint.reviewer.provider, type(causes[-1]).__name__
-        return CallError("unreadable", f"{address} did not answer in the {provider} format: check base_url ({kind})")
 
 
 async def read_stream(response: httpx2.Response, draft: Draft, take: Callable[[Draft, Event], None]) -> None:
@@ -193,14 +193,3 @@ def count(usage: object, *path: str) -> int:
 def _mended(text: str) -> str:
     """Joins a surrogate pair that was split between two events, and replaces a lone half."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def rejection_in(error: Exception) -> Rejection | None:
-    """The SDKs wrap whatever their HTTP client raises."""
-    return next((cause for cause in _causes(error) if isinstance(cause, Rejection)), None)
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        error = error.__cause__

@@ -8,26 +8,17 @@ from typing import ClassVar
 from urllib.parse import quote
 
 import httpx2
-from anthropic import AsyncAnthropic
 
-from reviewer.providers.adapter import (
-    CONVERSATION_CACHE_MARKS,
-    SCHEMA_WORDS,
-    Adapter,
-    Draft,
-    Json,
-    count,
-    read_stream,
-    system_blocks,
-)
-from reviewer.providers.endpoint import Endpoint
+from reviewer.providers.adapter import CONVERSATION_CACHE_MARKS, Adapter, Draft, Json, count, read_stream, system_blocks
+from reviewer.providers.anthropic_client import Client, open_client
 from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
-from reviewer.providers.transport import TIMEOUT, Event, parse_event
+from reviewer.providers.rejections import SCHEMA_WORDS
+from reviewer.providers.transport import Event, parse_event
 
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 
 
-class AnthropicMessages(Adapter):
+class AnthropicMessages(Adapter[Client]):
     NORMAL_STOPS = ("end_turn", "tool_use")
     FAULTY_STOPS: ClassVar[Mapping[str, Fault]] = {
         "max_tokens": "truncated",
@@ -42,17 +33,8 @@ class AnthropicMessages(Adapter):
         "cache marks": r"cache_control|prompt caching",
     }
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint)
-        self._client = AsyncAnthropic(
-            api_key=endpoint.key,
-            base_url=endpoint.url,
-            http_client=self.http,
-            timeout=TIMEOUT,
-            max_retries=0,
-            open_telemetry=False,
-        )
-        self._client._custom_headers = endpoint.headers  # `default_headers` would add ANTHROPIC_CUSTOM_HEADERS
+    def open(self) -> Client:
+        return open_client(self.endpoint, self.http)
 
     def body(self, request: Request, refused: frozenset[str]) -> Json:
         messages = [_message(message, in_blocks=bool(request.tools)) for message in request.messages]
@@ -84,8 +66,11 @@ class AnthropicMessages(Adapter):
         return body
 
     async def send(self, body: Json, draft: Draft) -> None:
-        response = await self._client.post("/v1/messages", body=body, cast_to=httpx2.Response, stream=True)
+        response = await self.client.post("/v1/messages", body=body, cast_to=httpx2.Response, stream=True)
         await read_stream(response, draft, partial(_take, {}))
+
+    def empty_body(self) -> Json:
+        return {"model": self.model, "max_tokens": 1, "messages": [], "stream": True}
 
     def read(self, item: Json) -> Iterator[str | ToolCall]:
         if item["type"] == "text":
@@ -97,7 +82,7 @@ class AnthropicMessages(Adapter):
             yield ToolCall(item["id"], item["name"], arguments)
 
     async def look_up_model(self) -> None:
-        response = await self._client.get(f"/v1/models/{quote(self.model, safe='')}", cast_to=httpx2.Response)
+        response = await self.client.get(f"/v1/models/{quote(self.model, safe='')}", cast_to=httpx2.Response)
         parse_event(response.content)
 
 

@@ -15,10 +15,16 @@ _importing = threading.Lock()
 
 
 def connect(reviewer: Reviewer, environ: Mapping[str, str]) -> Provider:
-    """Blocks while it imports the one SDK. Sends nothing. Raises CallError for an unusable key or address."""
-    endpoint = find_endpoint(reviewer, environ)
+    """Blocks while it imports the one SDK. Sends nothing. Raises CallError for an unusable key, address or sign-in."""
     with _importing, _without_collection():
-        return _adapter(endpoint)
+        from reviewer.providers.sign_in import prepare_cloud, sign_in_failure
+
+        try:
+            return _adapter(find_endpoint(reviewer, prepare_cloud(reviewer, environ)))
+        except Exception as error:
+            if not (reviewer.platform or reviewer.auth == "oidc"):
+                raise
+            raise sign_in_failure(reviewer, environ, error) from None
 
 
 @contextmanager

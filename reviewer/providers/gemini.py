@@ -8,25 +8,15 @@ import httpx2
 from google import genai
 from google.genai import types
 
-from reviewer.providers.adapter import (
-    SCHEMA_WORDS,
-    SYSTEM_WORDS,
-    Adapter,
-    Draft,
-    Json,
-    count,
-    read_stream,
-    system_blocks,
-)
-from reviewer.providers.endpoint import Endpoint
+from reviewer.providers.adapter import Adapter, Draft, Json, count, read_stream, system_blocks
 from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
-from reviewer.providers.rejections import Rejection
+from reviewer.providers.rejections import SCHEMA_WORDS, SYSTEM_WORDS, Rejection
 from reviewer.providers.transport import Event, parse_event, ssl_context
 
 REFUSALS = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED"
 
 
-class Gemini(Adapter):
+class Gemini(Adapter[genai.Client]):
     NORMAL_STOPS = ("STOP",)
     FAULTY_STOPS: ClassVar[Mapping[str, Fault]] = {
         "MAX_TOKENS": "truncated",
@@ -42,11 +32,12 @@ class Gemini(Adapter):
     }
     _method = "streamGenerateContent?alt=sse"
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint)
+    def open(self) -> genai.Client:
+        endpoint, on_vertex = self.endpoint, self.endpoint.reviewer.platform == "vertex"
+        beta = "v1beta1" if on_vertex else "v1beta"
         options = types.HttpOptions(
             base_url=endpoint.url,
-            api_version="v1beta" if "-latest" in self.model or "-preview" in self.model else "v1",
+            api_version=beta if "-latest" in self.model or "-preview" in self.model else "v1",
             headers=dict(endpoint.headers),
             retry_options=types.HttpRetryOptions(attempts=1),
             httpx_async_client=self.http,
@@ -54,17 +45,27 @@ class Gemini(Adapter):
             httpx_client=httpx2.Client(verify=ssl_context(), trust_env=False),
             async_client_args={"ssl": ssl_context()},
         )
-        # An explicit debug config, or a variable in the environment could swap the client for a recording.
-        debug = genai.client.DebugConfig(client_mode=None)
-        self._client = genai.Client(enterprise=False, api_key=endpoint.key, http_options=options, debug_config=debug)
-        self._api = self._client._api_client
-        self._path = self.model if "/" in self.model else f"models/{self.model}"
+        return genai.Client(
+            enterprise=on_vertex,
+            api_key=endpoint.key or None,
+            project=endpoint.place("project") if on_vertex else None,
+            location=endpoint.place("region") if on_vertex else None,
+            http_options=options,
+            debug_config=genai.client.DebugConfig(client_mode=None),  # or a variable could swap in a recording
+        )
+
+    @property
+    def _path(self) -> str:
+        path = self.model if "/" in self.model else f"models/{self.model}"
+        return f"publishers/google/{path}" if self.endpoint.reviewer.platform and path.startswith("models/") else path
 
     def body(self, request: Request, refused: frozenset[str]) -> Json:
         config: Json = {"maxOutputTokens": self.max_output_tokens}
         if "schema" not in refused:
             config |= {"responseMimeType": "application/json", "responseJsonSchema": dict(request.schema)}
-        body: Json = {"contents": list(map(_content, request.messages)), "generationConfig": config, "store": False}
+        body: Json = {"contents": list(map(_content, request.messages)), "generationConfig": config}
+        if not self.endpoint.reviewer.platform:  # Vertex AI has no such setting
+            body["store"] = False
         if blocks := system_blocks(request):  # cached with no mark
             body["systemInstruction"] = {"role": "user", "parts": [{"text": text} for text, _ in blocks]}
         if self.effort and "effort" not in refused:
@@ -81,10 +82,10 @@ class Gemini(Adapter):
 
     async def send(self, body: Json, draft: Draft) -> None:
         """Beneath the SDK's typed methods, which encode signatures anew and drop the fields that they do not know."""
-        method = self._method
+        api, method = self.client._api_client, self._method
         try:
-            request = self._api._build_request("post", f"{self._path}:{method}", body)
-            response: Any = await self._api._async_request(request, stream=True)
+            request = api._build_request("post", f"{self._path}:{method}", body)
+            response: Any = await api._async_request(request, stream=True)
         except Rejection as rejection:
             if rejection.status not in (404, 405, 501) or "not_found" in rejection.wording or "stream" not in method:
                 raise
@@ -93,6 +94,9 @@ class Gemini(Adapter):
         else:
             await read_stream(response.response_stream, draft, _take)
 
+    def empty_body(self) -> Json:
+        return {"contents": []}
+
     def read(self, item: Json) -> Iterator[str | ToolCall]:
         if call := item.get("functionCall"):
             yield ToolCall(call.get("id", ""), call["name"], json.dumps(call.get("args") or {}))
@@ -100,7 +104,7 @@ class Gemini(Adapter):
             yield item.get("text", "")
 
     async def look_up_model(self) -> None:
-        parse_event((await self._api.async_request("get", self._path, {})).body or "")
+        parse_event((await self.client._api_client.async_request("get", self._path, {})).body or "")
 
 
 def _content(message: UserMessage | Turn) -> Json:

@@ -1,48 +1,63 @@
-"""Which key a reviewer uses, and where its calls go."""
+"""How a reviewer signs in, and where its calls go, as far as the config and the environment tell."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from reviewer.config.reviewers import ProviderName, Reviewer, is_web_address
+from reviewer.providers.platforms import SERVICES, Service, places
 
-
-@dataclass(frozen=True, slots=True)
-class Vendor:
-    key_variables: tuple[str, ...]
-    url_variable: str
-    url: str
-
-
-# A compatible server is not here: it gets no key and no address but those that its config names.
-VENDORS: Mapping[ProviderName, Vendor] = {
-    "anthropic": Vendor(("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
-    "openai": Vendor(("OPENAI_API_KEY",), "OPENAI_BASE_URL", "https://api.openai.com/v1"),
-    "gemini": Vendor(
+VENDORS: Mapping[ProviderName, Service] = {
+    "anthropic": Service(("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+    "openai": Service(("OPENAI_API_KEY",), "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    "gemini": Service(
         ("GEMINI_API_KEY", "GOOGLE_API_KEY"), "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
     ),
 }
-OTHER_SECRETS = ("GITHUB_TOKEN", "GH_TOKEN", "INPUT_GITHUB_TOKEN", "INPUT_CONFIG_TOKEN", "REVIEWER_CACHE_SECRET")
+# A compatible server gets no key and no address but those that its config names.
+UNLISTED = Service((), "", "")
+WORKFLOW_IDENTITY = ("ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+OTHER_SECRETS = (
+    *("GITHUB_TOKEN", "GH_TOKEN", "INPUT_GITHUB_TOKEN", "INPUT_CONFIG_TOKEN", "REVIEWER_CACHE_SECRET"),
+    *("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AZURE_CLIENT_SECRET"),
+)
+
+
+def service(reviewer: Reviewer) -> Service:
+    return SERVICES.get((reviewer.provider, reviewer.platform)) or VENDORS.get(reviewer.provider, UNLISTED)
 
 
 def needs_key(reviewer: Reviewer) -> bool:
-    return bool(_key_variables(reviewer))
+    """A cloud takes a key too, but has other ways to sign in."""
+    return bool(reviewer.api_key_env or (_key_variables(reviewer) and not reviewer.platform))
+
+
+def why_no_sign_in(reviewer: Reviewer, environ: Mapping[str, str]) -> str | None:
+    """What is lacking, with its fix. Only trying tells whether a cloud finds credentials, so that counts as able."""
+    if reviewer.auth == "oidc" and not all(value(environ, name) for name in WORKFLOW_IDENTITY):
+        return "no workflow identity: auth: oidc needs a GitHub Actions job with the permission id-token: write"
+    if needs_key(reviewer) and not find_key(reviewer, environ):
+        return f"no key: set {key_variable(reviewer)}"
+    return None
 
 
 def key_variable(reviewer: Reviewer, environ: Mapping[str, str] | None = None) -> str:
-    """The variable that holds the key, or else the one to set; empty for a server that needs no key."""
+    """The variable that holds the key, or else the one to set; empty for a reviewer that takes no key."""
     names = _key_variables(reviewer) or ("",)
-    return next((name for name in names if _value(environ or {}, name)), names[0])
+    return next((name for name in names if value(environ or {}, name)), names[0])
 
 
 def find_key(reviewer: Reviewer, environ: Mapping[str, str]) -> str | None:
-    return _value(environ, key_variable(reviewer, environ)) or None
+    return value(environ, key_variable(reviewer, environ)) or None
 
 
 def base_url(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
-    vendor = VENDORS.get(reviewer.provider)
-    usual = (_value(environ, vendor.url_variable) or vendor.url) if vendor else ""
-    return (reviewer.base_url or usual).rstrip("/")
+    """A region, project or resource that is not known stands in capitals."""
+    usual = service(reviewer)
+    gaps = {name: place or name.upper() for name, place in places(reviewer, environ).items()}
+    url = (reviewer.base_url or value(environ, usual.url_variable) or usual.url.format_map(gaps)).rstrip("/")
+    if url and (reviewer.provider, reviewer.platform) == ("openai", "azure") and not url.endswith("/v1"):
+        return f"{url.removesuffix('/openai')}/openai/v1"  # Azure's portal gives the resource's address alone
+    return url
 
 
 def address(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
@@ -56,17 +71,20 @@ def address(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
 
 def secret_values(reviewers: Iterable[Reviewer], environ: Mapping[str, str]) -> frozenset[str]:
     """Every key and token in reach, also those of vendors that are not on the panel."""
-    names = {*OTHER_SECRETS, *(name for vendor in VENDORS.values() for name in vendor.key_variables)}
-    names.update(reviewer.api_key_env for reviewer in reviewers if reviewer.api_key_env)
-    return frozenset(filter(None, (_value(environ, name) for name in names)))
+    services = (*VENDORS.values(), *SERVICES.values())
+    names = {*OTHER_SECRETS, *(name for known in services for name in (*known.key_variables, known.token_variable))}
+    for reviewer in reviewers:
+        names.update([reviewer.api_key_env or "", *reviewer.headers_env.values()])
+    values = {value(environ, name) for name in names}
+    tokens = {secret.removeprefix("Bearer ").removeprefix("Basic ") for secret in values}  # within a header's value
+    return frozenset(values | tokens) - {""}
+
+
+def value(environ: Mapping[str, str], name: str) -> str:
+    return environ.get(name, "").strip()
 
 
 def _key_variables(reviewer: Reviewer) -> tuple[str, ...]:
     if reviewer.api_key_env:
         return (reviewer.api_key_env,)
-    vendor = VENDORS.get(reviewer.provider)
-    return vendor.key_variables if vendor else ()
-
-
-def _value(environ: Mapping[str, str], name: str) -> str:
-    return environ.get(name, "").strip()
+    return () if reviewer.auth == "oidc" else service(reviewer).key_variables

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import ClassVar
 
-from reviewer.providers.adapter import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, Draft, Json, rejection_in
+from reviewer.providers.adapter import Draft, Json
 from reviewer.providers.openai_client import OpenAIAdapter, function, read_usage, strict_schema
 from reviewer.providers.protocol import CallError, Fault, Request, ToolCall, Turn, UserMessage
-from reviewer.providers.rejections import unknown_model
+from reviewer.providers.rejections import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, unknown_model
 from reviewer.providers.transport import Event
 
 REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
@@ -93,12 +93,7 @@ class OpenAIChat(OpenAIAdapter):
         if not (any_name or azure or self.model in names or f"{self.model}:latest" in names):
             offer = self.endpoint.quote(", ".join(names) or "none")
             raise CallError("unknown_model", f"{unknown_model(self.endpoint)} (it has: {offer})")
-        # llama.cpp and OpenRouter list their models to anyone. A call with no messages tries the key and runs nothing.
-        try:
-            await self.stream("/chat/completions", {"model": self.model}, Draft(), lambda draft, event: None)
-        except Exception as error:
-            if not (rejection := rejection_in(error)) or rejection.fault in ("bad_key", "quota", "unknown_model"):
-                raise
+        await self.probe()  # llama.cpp and OpenRouter list their models to anyone
 
 
 def _messages(message: UserMessage | Turn, refused: frozenset[str]) -> Iterator[Event]:

@@ -1,43 +1,63 @@
 """The OpenAI SDK's client, for both of its APIs."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import httpx2
-from openai import AsyncOpenAI, RequestOptions, omit
+from openai import AsyncOpenAI, RequestOptions, omit, providers
 
 from reviewer.providers.adapter import Adapter, Draft, Json, count, read_stream
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.protocol import Request, Tokens, Tool
+from reviewer.providers.sign_in import entra_tokens, workflow_token
 from reviewer.providers.transport import TIMEOUT, Event, parse_event
 
 
-class OpenAIAdapter(Adapter):
+class OpenAIAdapter(Adapter[AsyncOpenAI]):
     """Uses the client's `post` and `get`, since importing its resource classes takes 0.4 s more."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint)
-        self._client = AsyncOpenAI(
-            api_key=endpoint.key or "omitted",
-            base_url=endpoint.url,
-            http_client=self.http,
-            timeout=TIMEOUT,
-            max_retries=0,
-        )
-        self._options: RequestOptions = {} if endpoint.key else {"headers": {"Authorization": omit}}
+    def open(self) -> AsyncOpenAI:
+        client = AsyncOpenAI(**_sign_in(self.endpoint), http_client=self.http, timeout=TIMEOUT, max_retries=0)
         # The constructor takes these from the process's environment, whichever server the client is for.
-        self._client.organization = self._client.project = self._client.admin_api_key = None
-        self._client._custom_headers = endpoint.headers
+        client.organization = client.project = client.admin_api_key = None
+        client._custom_headers = self.endpoint.headers
+        return client
+
+    @property
+    def _options(self) -> RequestOptions:
+        anonymous = not (self.endpoint.key or self.endpoint.signs_in or "Authorization" in self.endpoint.headers)
+        return {"headers": {"Authorization": omit}} if anonymous else {}
 
     async def stream(self, path: str, body: Json, draft: Draft, take: Callable[[Draft, Event], None]) -> None:
         # With this `cast_to` the SDK hands back the open response, though its annotations promise a typed stream.
-        response: Any = await self._client.post(
+        response: Any = await self.client.post(
             path, body=body, cast_to=httpx2.Response, options=self._options, stream=True
         )
         await read_stream(response, draft, take)
 
     async def get(self, path: str) -> Event:
-        return parse_event((await self._client.get(path, cast_to=httpx2.Response, options=self._options)).content)
+        return parse_event((await self.client.get(path, cast_to=httpx2.Response, options=self._options)).content)
+
+
+def _sign_in(endpoint: Endpoint) -> dict[str, Any]:
+    match endpoint.reviewer.platform:
+        case "bedrock":
+            region, key = endpoint.place("region"), endpoint.key or None
+            return {"provider": providers.bedrock(base_url=endpoint.url, region=region, api_key=key)}
+        case "vertex":
+            return {"provider": providers.vertex(base_url=endpoint.url)}
+        case "azure":
+            return {"base_url": endpoint.url, "api_key": endpoint.key or entra_tokens(endpoint)}
+    if endpoint.reviewer.auth != "oidc":
+        return {"base_url": endpoint.url, "api_key": endpoint.key or "omitted"}
+    audience = endpoint.setting("OPENAI_WIF_AUDIENCE") or "https://api.openai.com/v1"
+    identity = {
+        "identity_provider_id": endpoint.setting("OPENAI_IDENTITY_PROVIDER_ID", required=True),
+        "service_account_id": endpoint.setting("OPENAI_SERVICE_ACCOUNT_ID", required=True),
+        "provider": {"token_type": "jwt", "get_token": partial(workflow_token, endpoint, audience)},
+    }
+    return {"base_url": endpoint.url, "workload_identity": identity}
 
 
 def function(tool: Tool) -> Json:

@@ -5,10 +5,10 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from reviewer.config import models
-from reviewer.providers.adapter import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, Draft, Json, system_blocks
+from reviewer.providers.adapter import Draft, Json, system_blocks
 from reviewer.providers.openai_client import OpenAIAdapter, function, read_usage, strict_schema
 from reviewer.providers.protocol import Fault, Request, ToolCall, Turn, UserMessage
-from reviewer.providers.rejections import Rejection
+from reviewer.providers.rejections import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, Rejection
 from reviewer.providers.transport import Event
 
 CACHE_MARK = {"prompt_cache_breakpoint": {"mode": "explicit"}}

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from reviewer.config.models import vendor_model
 from reviewer.config.reviewers import Reviewer
 from reviewer.providers.protocol import Tokens
 
 PRICE_LISTS = {"anthropic": "anthropic", "openai": "openai", "gemini": "google"}
+REGIONAL_SURCHARGE = 1.1  # Bedrock's, on a model that is kept in one part of the world
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +38,14 @@ def cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
         cached = price.input if price.cached_input is None else price.cached_input
         surcharge = 1.25  # what the vendors that report cache writes charge for them
         return _at(Rates(price.input, price.output, cached, price.input * surcharge), tokens)
-    if tiers := RATES.get((reviewer.provider, reviewer.model)):
-        return _at(next((rates for rates in reversed(tiers) if tokens.input > rates.above), tiers[0]), tokens)
-    return listed_cost(reviewer, tokens)
+    if tiers := RATES.get((reviewer.provider, vendor_model(reviewer))):
+        dollars = _at(next((rates for rates in reversed(tiers) if tokens.input > rates.above), tiers[0]), tokens)
+    elif (listed := listed_cost(reviewer, tokens)) is None:
+        return None
+    else:
+        dollars = listed
+    is_regional = reviewer.platform == "bedrock" and "global." not in reviewer.model
+    return dollars * REGIONAL_SURCHARGE if is_regional else dollars
 
 
 def listed_cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
@@ -54,8 +61,7 @@ def listed_cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
         cache_write_tokens=tokens.cache_written,
     )
     try:
-        model = reviewer.model.removeprefix("models/")
-        return float(calc_price(usage, model, provider_id=PRICE_LISTS[reviewer.provider]).total_price)
+        return float(calc_price(usage, vendor_model(reviewer), provider_id=PRICE_LISTS[reviewer.provider]).total_price)
     except LookupError:
         return None
 

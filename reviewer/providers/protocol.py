@@ -10,6 +10,7 @@ Fault = Literal[
     "server",  # 5xx, overload, a lost connection, a stream that ends early
     "missing_key",
     "bad_key",
+    "sign_in",  # no credentials could be fetched, for whatever reason
     "quota",
     "unknown_model",
     "bad_request",
@@ -25,7 +26,7 @@ Fault = Literal[
 # Worth another try, and all that `gate.on_incomplete: warn` covers.
 OUTAGES: frozenset[Fault] = frozenset({"timeout", "rate_limit", "server"})
 # A person must mend these, so no further call is made.
-SETUP_FAULTS: frozenset[Fault] = frozenset({"missing_key", "bad_key", "quota", "unknown_model"})
+SETUP_FAULTS: frozenset[Fault] = frozenset({"missing_key", "bad_key", "sign_in", "quota", "unknown_model"})
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from reviewer.providers.endpoint import Endpoint
+from reviewer.providers.endpoint import QUOTED_CHARACTERS, REASON_CHARACTERS, Endpoint
 from reviewer.providers.protocol import CallError, Fault
 
 # Vendors disagree on statuses (spent credit is a 400, 402 or 429), so their codes and words come first.
@@ -29,17 +29,28 @@ WORDING: Mapping[Fault, str] = {
         r"|(prompt|input) is too long|input token count.*exceeds|request[ _]too[ _]large|longer than the context length"
         r"|context length of only|greater than the context length"
     ),
-    "unknown_model": r"model_not_found|deploymentnotfound|\bmodel\b.{0,100} (not found|does not exist)|invalid model",
+    "unknown_model": (
+        r"model_not_found|deploymentnotfound|\bmodel\b.{0,100} (not found|does not exist)|invalid model"
+        r"|model identifier is invalid"
+    ),
     "refused": r"content_filter|content_policy|invalid_prompt|(bio|cyber)_policy|policy_violation",
     "malformed": r"tool_use_failed|json_validate_failed|(failed to parse|error parsing) tool call",
 }
+# The words in which servers refuse a part of a request.
+SCHEMA_WORDS = r"response.?(format|mime|json)|json.?(schema|mode|object)|structured.?output|(output|text)\w*\.format"
+STREAM_WORDS = r"\bstream(ing)?\b"
+SYSTEM_WORDS = (
+    r"(system|developer).{0,20}(role|message|prompt|instruction)|role.{0,60}(system|developer|alternate)"
+    r"|only.{0,20}user and assistant"
+)
+TOOL_WORDS = r"\btools?\b|tool.?(use|choice|call)|function.?call"
 REFUSING = r"support|requires|allowed|enabled|invalid|unknown|unrecognized|must"
 # What a server may refuse that we cannot do without, and the setting that changes it.
 SETTINGS = {
     r"max.?(output|completion|new)?.?tokens": "lower max_output_tokens",
     r"anthropic-workspace-id": "name the workspace in headers",
     r"effort|thinking.(level|config|type)": "set effort to none",
-    r"\btool|function.?call|reasoning_content": "set lookups to false",
+    TOOL_WORDS: "set lookups to false",
 }
 STATUSES: Mapping[int, Fault] = {
     401: "bad_key",
@@ -67,7 +78,7 @@ class Rejection(Exception):
         codes = " ".join(str(error[name]) for error in errors for name in CODE_FIELDS if error.get(name)).lower()
         self.wording = f"{self.message.lower()} {codes}"
         self.status = status or _implied_status(codes)
-        self._said = f"HTTP {status}: {self.message}".removesuffix(": ") if status else self.message or codes
+        self.said = f"HTTP {status}: {self.message}".removesuffix(": ") if status else self.message or codes
         self.retry_after = _retry_after(headers or {}, self.wording)
         self._worded = next((fault for fault, words in WORDING.items() if re.search(words, self.wording)), None)
         self.fault = self._worded or STATUSES.get(self.status, "server" if self.status >= 500 else "bad_request")
@@ -81,8 +92,13 @@ class Rejection(Exception):
         return CallError(self.fault, self._advice(endpoint), retry_after=self.retry_after)
 
     def _advice(self, endpoint: Endpoint) -> str:
-        said, variable = endpoint.quote(self._said), endpoint.key_variable
+        reviewer, variable = endpoint.reviewer, endpoint.key_variable
+        said = endpoint.quote(self.said, REASON_CHARACTERS if reviewer.platform else QUOTED_CHARACTERS)
         match self.fault:
+            case "bad_key" if reviewer.platform or reviewer.headers_env or reviewer.auth == "oidc":
+                given = " and ".join(filter(None, [variable, *reviewer.headers_env.values()]))
+                credentials = f"what is in {given}" if given and not endpoint.signs_in else "the credentials"
+                return f"sign-in failed at calling {reviewer.model}: {endpoint.address} refused {credentials} ({said})"
             case "bad_key" if not variable:
                 return f"{endpoint.address} wants a key: name its variable in api_key_env"
             case "bad_key" if self.status == 403:
@@ -122,9 +138,9 @@ def _implied_status(codes: str) -> int:
     """For an error inside a stream. One that we cannot place is no outage, since an outage may be merged through."""
     if number := re.search(r"(?<!\S)[45]\d\d(?!\S)", codes):
         return int(number[0])
-    if re.search(r"rate_limit|slow_down", codes):
+    if re.search(r"rate_limit|slow_down|throttling", codes):
         return 429
-    return 500 if re.search(r"overloaded|server_?error|api_error|timeout|unavailable", codes) else 400
+    return 500 if re.search(r"overload|(server|api|stream)_?error|internalserver|timeout|unavailable", codes) else 400
 
 
 def _unwrapped(body: object, depth: int = 0) -> Iterator[Mapping[str, Any]]:

@@ -3,8 +3,9 @@
 import json
 import socket
 import ssl
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,6 +24,8 @@ TIMEOUT = httpx2.Timeout(None, connect=15)
 # A stream spends up to 300 bytes on a token, and no model writes more than 128,000.
 MAX_REPLY_BYTES = 64_000_000
 KEEPALIVE_SECONDS = 60
+# Called when the running task's request is about to leave, which is when its SDK has finished signing in.
+BEFORE_SENDING: ContextVar[Callable[[], Awaitable[None]] | None] = ContextVar("before_sending", default=None)
 
 
 @cache
@@ -59,6 +62,8 @@ def proxy_for(url: str) -> httpx2.Proxy | None:
 def http_client(url: str) -> httpx2.AsyncClient:
     async def prepare(request: httpx2.Request) -> None:
         request.extensions["trace"] = _keep_alive
+        if signed_in := BEFORE_SENDING.get():
+            await signed_in()
 
     anyio.get_available_backends()  # imports now what the first call would import on the event loop
     return httpx2.AsyncClient(
@@ -82,11 +87,11 @@ async def _admit(response: httpx2.Response) -> None:
     assert isinstance(response.stream, httpx2.AsyncByteStream)
     response.stream = _BoundedStream(response.stream)
     if not response.is_success:
-        await response.aread()
-        try:
-            body = response.json()
-        except ValueError:
-            body = response.text
+        body = (await response.aread()).decode(errors="replace")
+        # A token that an SDK fetched is known nowhere else, and a server may repeat it.
+        token = response.request.headers.get("authorization", "").rpartition(" ")[2]
+        for secret in (token, response.request.headers.get("x-amz-security-token", "")):
+            body = body.replace(secret, "[key]") if len(secret) >= 16 else body
         raise Rejection(body, response.status_code, response.headers)
 
 

@@ -62,7 +62,7 @@ class FakeVendors:
         self._errors = []
 
     def __enter__(self):
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), self._handler())
         self._server.fake = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -86,6 +86,12 @@ class FakeVendors:
     @property
     def environ(self):
         return self.environ_for(*VARIABLES)
+
+    def _handler(self):
+        return Handler
+
+    def _receive(self, target, headers, data):
+        return self._answer(unquote(urlsplit(target).path), headers, data and json.loads(data))
 
     def _answer(self, path, headers, body):
         vendor = next((name for name in VARIABLES if path.startswith(PREFIXES[name] + "/")), "openai-compatible")
@@ -195,7 +201,7 @@ class _Server(ThreadingHTTPServer):
         """Clients hang up whenever a call is cancelled."""
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -203,13 +209,13 @@ class _Handler(BaseHTTPRequestHandler):
         self._serve(None)
 
     def do_POST(self):
-        self._serve(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        self._serve(self.rfile.read(int(self.headers["content-length"])))
 
-    def _serve(self, body):
+    def _serve(self, data):
         fake = self.server.fake
         headers = {name.lower(): value for name, value in self.headers.items()}
         try:
-            response = fake._answer(unquote(urlsplit(self.path).path), headers, body)
+            response = fake._receive(self.path, headers, data)
         except Exception as error:
             fake._errors.append(error)
             raise

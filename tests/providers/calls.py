@@ -29,9 +29,9 @@ def asking(text, **changes):
 
 
 def reviewer_of(provider, **settings):
-    usual = {"model": DEFAULT_MODELS.get(provider, "qwen")}
+    usual = {}
     if provider == COMPATIBLE:
-        usual["base_url"] = "http://127.0.0.1:11434/v1"
+        usual = {"model": "qwen", "base_url": "http://127.0.0.1:11434/v1"}
     return Reviewer(name="one", provider=provider, **(usual | settings))
 
 

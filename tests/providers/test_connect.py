@@ -63,6 +63,7 @@ connected = set(sys.modules)
 costs = [asyncio.run(ask(*pair)) for pair in zip(providers, reviewers)]
 late = {name.partition(".")[0] for name in set(sys.modules) - connected} - sys.stdlib_module_names
 heavy = {"anthropic", "openai", "openai.resources", "google.genai", "genai_prices"}
+heavy |= {"boto3", "botocore", "azure", "msal", "google.auth.transport.requests"}
 heavy &= set(sys.modules)
 print(json.dumps({"paid": all(costs), "late": sorted(late), "heavy": sorted(heavy), "collecting": gc.isenabled()}))
 """

@@ -52,3 +52,21 @@ def test_the_configs_price_comes_first(price, dollars):
 @pytest.mark.parametrize("model", ["claude-sonnet-5-6", "claude-sonnet-5-5"])
 def test_cached_tokens_counted_beside_the_input_are_no_discount(model):
     assert cost(reviewer_of("anthropic", model=model), Tokens(input=1000, cached=10_000)) == pytest.approx(0.003)
+
+
+@pytest.mark.parametrize(
+    ("provider", "model"),
+    [
+        ("anthropic", "global.anthropic.claude-sonnet-5-5"),
+        ("anthropic", "us.anthropic.claude-sonnet-5-5"),
+        ("anthropic", "eu.anthropic.claude-haiku-4-5-20251001-v1:0"),
+        ("openai", "global.openai.gpt-6.2-sol"),
+        ("openai", "us.openai.gpt-6.2-sol"),
+    ],
+)
+def test_a_bedrock_id_costs_what_amazons_list_says(provider, model):
+    from genai_prices import Usage, calc_price
+
+    listed = calc_price(Usage(input_tokens=100_000, output_tokens=10_000), model, provider_id="aws").total_price
+    ours = cost(reviewer_of(provider, platform="bedrock", model=model), Tokens(100_000, 10_000))
+    assert ours == pytest.approx(float(listed))

@@ -108,7 +108,7 @@ class Fail:
 class Raw:
     """A response as it goes on the wire: a dict is JSON, a list is a stream of events, a str is sent as it is."""
 
-    body: dict | list | str
+    body: dict | list | str | bytes
     status: int = 200
     headers: dict = field(default_factory=dict)
     cut: bool = False  # the connection drops half way
@@ -119,7 +119,7 @@ class Raw:
             return "text/event-stream; charset=utf-8", "".join(map(_event, self.body)).encode()
         if isinstance(self.body, dict):
             return "application/json", json.dumps(self.body).encode()
-        return "text/plain", self.body.encode()
+        return "text/plain", self.body if isinstance(self.body, bytes) else self.body.encode()
 
 
 @dataclass(frozen=True)
