@@ -21,10 +21,10 @@ from reviewer.evaluation.model import Evaluation, Judge
 from reviewer.evaluation.snapshots import open_case
 from reviewer.evaluation.terminal import render_evaluation
 from reviewer.evaluation.trials import Trial, try_cases
-from reviewer.panel.members import candidates, lacks_key, panel_of
+from reviewer.panel.members import candidates, how_to_sign_in, panel_of
 from reviewer.panel.panel import Panel
 from reviewer.plan.selection import Selector
-from reviewer.providers.keys import key_variable, secret_values
+from reviewer.providers.keys import key_variable, secret_values, why_no_sign_in
 from reviewer.redaction.redactor import Redactor
 from reviewer.report.json_report import dump_json
 from reviewer.wording import count
@@ -116,11 +116,11 @@ def _read_configs(
         raise InputError(f"{args.judge} must name exactly one model, as in `reviewers: [{{provider: openai}}]`.")
     for name, config in named:
         if not panel_of(config, environ):
-            variables = " or ".join(dict.fromkeys(map(key_variable, candidates(config))))
-            raise InputError(f"There is no model to call for {name}, since no key is set. Set {variables}.")
+            raise InputError(f"{name} has no model to call, since no key is set: {how_to_sign_in(config, environ)}.")
         for reviewer in config.reviewers:
-            if lacks_key(reviewer, environ):  # the others would be paid, and every case left out
-                raise InputError(f"{reviewer.name} in {name} has no key. Set {key_variable(reviewer)}, or remove it.")
+            if why := why_no_sign_in(reviewer, environ):  # the others would be paid, and every case left out
+                fix = f"Set {variable}" if (variable := key_variable(reviewer)) else f"Mend that ({why})"
+                raise InputError(f"{reviewer.name} in {name} cannot sign in. {fix}, or remove it.")
     each = args.max_cost_usd and args.max_cost_usd / len(named)
     named = [_NamedConfig(name, config.with_max_cost(each)) for name, config in named]
     return (named[:-1], named[-1]) if args.judge else (named, None)

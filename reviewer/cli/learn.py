@@ -22,9 +22,9 @@ from reviewer.learning.rules import FEWEST_CHANGES, Rule, enough_for_a_rule, gro
 from reviewer.learning.sources import github_precedents, local_precedents
 from reviewer.ledger.chain import decode
 from reviewer.ledger.clone import Clone
-from reviewer.panel.members import candidates, lacks_key
+from reviewer.panel.members import candidates, how_to_sign_in, lacks_key
 from reviewer.plan.selection import Selector
-from reviewer.providers.keys import key_variable
+from reviewer.providers.keys import secret_values
 from reviewer.providers.protocol import CallError
 from reviewer.redaction.redactor import Redactor
 from reviewer.report.wording import cost
@@ -97,10 +97,9 @@ def _ask(
 ) -> list[Rule]:
     model = next((each for each in candidates(config) if not lacks_key(each, environ)), None)
     if model is None:
-        variables = " or ".join(dict.fromkeys(map(key_variable, candidates(config))))
-        raise InputError(f"There is no model to group the cases, since no key is set. Set {variables}.")
+        raise InputError(f"There is no model to group the cases: {how_to_sign_in(config, environ)}.")
     panel = build_panel(args, config.model_copy(update={"reviewers": (model,)}), environ)
-    limit, redactor = limits(model), Redactor(panel.secrets)
+    limit, redactor = limits(model), Redactor(secret_values(candidates(config), environ))
     # A token is never shorter than a byte.
     room = min(limit.context_tokens - limit.max_output_tokens, MAX_PROMPT_BYTES)
     prompt, fitting = grouping_prompt(precedents, redactor, room)

@@ -167,7 +167,7 @@ def test_the_newest_cases_that_fit_the_window_are_sent(dismiss, learn, vendors, 
         (("--output", CONFIG_PATH), "would overwrite"),
         (("--repo", "shop"), "OWNER/REPO"),
         (("--config", "wide.yaml"), "Save it as UTF-8"),
-        (("--config", "other.yaml"), "Set GEMINI_API_KEY"),
+        (("--config", "other.yaml"), "set a key (GEMINI_API_KEY)"),
     ],
 )
 def test_bad_input_stops_before_any_call(dismiss, learn, vendors, repo, args, message):
