@@ -11,6 +11,7 @@ from typing import TextIO
 from reviewer.errors import InputError
 
 _INPUT_FLAGS = ("diff", "config", "spec", "report", "ledger", "compare", "judge")
+_JUDGING_COMMANDS = ("run", "plan", "fix", "pipeline", "audit", "eval")  # an old result of these would mislead
 
 
 @contextlib.contextmanager
@@ -49,7 +50,8 @@ def clear_output(argv: Sequence[str]) -> None:
         given = getattr(args, flag)
         if given and _is_same_file("/dev/stdin" if given == "-" else given, args.output):
             raise InputError(f"--output would overwrite {given}, which --{flag} names. Write to another file.")
-    remove_result(Path(args.output))
+    if argv[0] in _JUDGING_COMMANDS:
+        remove_result(Path(args.output))
 
 
 def remove_result(path: Path) -> None:

@@ -112,6 +112,7 @@ def test_a_linked_result_is_emptied_and_neither_help_nor_an_input_is_touched(com
     os.link(old, tmp_path / "same")
     assert command("run", "--output", old, "--help").code == 0
     assert command("run", "--output", old, "--spec", tmp_path / "same", "--typo").code == 2
+    assert command("learn", "--output", old, "--typo").code == 2
     assert old.read_text() == "pass"
     assert command("run", "--output", link, "--typo").code == 2
     assert (link.is_symlink(), old.read_text()) == (True, "")
