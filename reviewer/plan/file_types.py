@@ -31,6 +31,7 @@ _WELL_KNOWN = re.compile(
       | (AGENTS|CLAUDE|REVIEW)\.md""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SETTINGS_AT_THE_TOP = re.compile(r"[^/]+\.(json|ya?ml|toml|ini|cfg|xml)")
 
 
 def is_program(path: str, mode: str | None = None) -> bool:
@@ -45,7 +46,7 @@ def role(path: str, mode: str | None) -> object:
     name = posixpath.basename(path)
     if is_asset(path):
         return None
-    if "/." in f"/{path}" or _WELL_KNOWN.fullmatch(name) or (_DATA.fullmatch(path) and path == name):
+    if "/." in f"/{path}" or _WELL_KNOWN.fullmatch(name) or _SETTINGS_AT_THE_TOP.fullmatch(path):
         return path
     if _PROSE.fullmatch(name) and mode != EXECUTABLE_MODE:
         return None

@@ -34,7 +34,9 @@ def select_files(snapshot: Snapshot, selector: Selector) -> Selection:
             continue
         if file.oversized:
             raise too_large(file.path)
-        shown, unread = _as_shown(file, snapshot, selector)
+        shown, unread = _with_move(file, snapshot, selector)
+        if file.binary and not (file.kind == "deleted" or is_asset(file.path) or selector.path_reason(file.path)):
+            unread = _Unread(file.path, "binary, encrypted, or kept outside git")
         if not (reason := nothing_to_read(shown)):
             shown, notes = _without_data(shown, snapshot)
             selection.files.append(shown)
@@ -71,17 +73,14 @@ class _Unread:
     reason: str
 
 
-def _as_shown(file: FileChange, snapshot: Snapshot, selector: Selector) -> tuple[FileChange, _Unread | None]:
+def _with_move(file: FileChange, snapshot: Snapshot, selector: Selector) -> tuple[FileChange, _Unread | None]:
     """With it, any content that the change brings in or takes out of review, and that nobody can be shown."""
-    if file.binary:
-        is_harmless = file.kind == "deleted" or is_asset(file.path) or selector.path_reason(file.path)
-        return file, None if is_harmless else _Unread(file.path, "binary, encrypted, or kept outside git")
     move = moves.classify(file, selector.path_reason)
     if move is None:
         return file, None
     if whole := moves.whole_file(file, move, snapshot):
-        return replace(whole, note=move.value) if whole.hunks else file, None
-    file = replace(file, note=f"{move.value}; its content is not available")
+        return replace(whole, binary=False, note=move.value) if whole.hunks else file, None
+    file = replace(file, binary=False, note=f"{move.value}; its content is not available")
     if move is not moves.Move.LEAVES:
         return file, _Unread(file.path, f"{file.kind} so that it counts as new, and its content is not at hand")
     if snapshot.change.base:  # it is binary, then, and deleting that brings in no code
@@ -106,7 +105,7 @@ def _add_untracked(selection: Selection, paths: tuple[str, ...], selector: Selec
     """Beside work that is reviewed they are counted. With none, a pass would seem to be about them."""
     wanted = [path for path in paths if not selector.path_reason(path)]
     programs = dict.fromkeys(() if selection.files else filter(is_program, wanted))
-    reason = "untracked, so not reviewed; `git add` it, or use --untracked"
+    reason = "untracked; `git add` it, or use --untracked"
     for path in paths:
         result = FileResult(path=path, added=None, removed=None, status="failed" if path in programs else "skipped")
         selection.listed.append(replace(result, reason=selector.path_reason(path) or reason))
@@ -114,5 +113,5 @@ def _add_untracked(selection: Selection, paths: tuple[str, ...], selector: Selec
     if programs:
         fix = "Review it with --untracked, or `git add` it."
         selection.gaps.append(f"The only code here is untracked: {some(list(programs))}. {fix}")
-    elif wanted:
+    if wanted:
         selection.warnings.append(f"{count(len(wanted), 'untracked file')} not reviewed: {some(wanted)}.")

@@ -16,7 +16,7 @@ from reviewer.redaction.files import is_secret_file
 class Move(Enum):
     """Each value is what models are told."""
 
-    LEAVES = "the new path is never reviewed, so the file counts as deleted from the old one"
+    LEAVES = "nobody reviews it at the new path, so it counts as deleted from the old one"
     ENTERS = "the old path was never reviewed, so all of the file counts as new"
     CHANGES_ROLE = "the move may change what the file does or whether it runs, so all of it counts as new"
 
@@ -24,15 +24,13 @@ class Move(Enum):
 def classify(file: FileChange, is_skipped: Callable[[str], object]) -> Move | None:
     """None where the diff says it all."""
     old = file.old_path
-    if not old or file.binary or (is_asset(old) and is_asset(file.path)):
+    if not old or (is_asset(old) and is_asset(file.path)) or file.new_mode in (SYMLINK_MODE, SUBMODULE_MODE):
         return None
-    if file.new_mode in (SYMLINK_MODE, SUBMODULE_MODE):
-        return None
-    if is_skipped(file.path):
-        return Move.LEAVES
     if is_skipped(old):
-        return Move.ENTERS
-    return Move.CHANGES_ROLE if role(old, file.old_mode) != role(file.path, file.new_mode) else None
+        return None if file.binary else Move.ENTERS
+    if not is_skipped(file.path) and role(old, file.old_mode) == role(file.path, file.new_mode):
+        return None
+    return Move.LEAVES if file.binary or is_skipped(file.path) else Move.CHANGES_ROLE
 
 
 def whole_file(file: FileChange, move: Move, snapshot: Snapshot) -> FileChange | None:

@@ -79,9 +79,9 @@ def _decoded(line: str) -> list[str]:
 
     def unfolded(match: re.Match[str]) -> str:
         code = _parse(match[2])
-        return "\n".join((match[1], *_LINE_BREAK.split(code), "")) if code else match[0]
+        return "\n".join((match[1], *_LINE_BREAK.split(code.removesuffix("\n")), "")) if code else match[0]
 
-    return _SOURCE.sub(unfolded, line).split("\n")
+    return _SOURCE.sub(unfolded, line).removesuffix("\n").split("\n")
 
 
 def _parse(literal: str) -> str | None:

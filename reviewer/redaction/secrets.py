@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from reviewer.redaction.files import is_credential_file, is_key_file
-from reviewer.redaction.files import is_secret_file as is_secret_file
 from reviewer.redaction.settings import is_algorithm, is_setting
 
 

@@ -96,6 +96,8 @@ MOVES = {
     ("tests/test_auth.py", "tests/old_auth.py"): "+",
     ("CODEOWNERS", "old/CODEOWNERS"): "+",
     ("scripts/pre-push", ".husky/pre-push"): "+",
+    ("codecov.yml", "old/codecov.yml"): "+",
+    ("rows.csv", "data/rows.csv"): None,
     ("src/old.py", "lib/new.py"): None,
     ("README.txt", "docs/intro.md"): None,
     ("vendor/a.go", "private/a.go"): None,
@@ -115,6 +117,14 @@ def test_a_move_that_changes_what_a_file_does_is_read_whole(review, repo, source
         assert (f"{sign or ''}file{number}_19()" in result.sent, f"from {old};" in result.sent) == (bool(sign),) * 2, (
             new
         )
+
+
+@pytest.mark.parametrize("new", ["vendor/tests.yml", "tests.png", "tests.dat"])
+def test_turning_binary_on_the_way_does_not_hide_the_deletion(review, repo, new):
+    repo.commit({".github/workflows/tests.yml": CODE})
+    repo.commit({".github/workflows/tests.yml": None, new: CODE + "\0" * 60})
+    result = review("--base", "HEAD^")
+    assert (result.statuses, "-step_19()" in result.sent) == ({new: "reviewed"}, True)
 
 
 def test_a_move_that_also_sets_the_executable_bit(review, repo):
