@@ -34,8 +34,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     tree = DirectoryTree(project_root())
     config, source = read_config(args, tree, environ)
     panel = Panel(config, environ)
-    by_oidc = any(getattr(reviewer, "auth", None) == "oidc" for reviewer in config.reviewers)
-    workflows = check_workflows(tree, extends_shared=bool(source.shared), signs_in_by_oidc=by_oidc)
+    workflows = check_workflows(tree, config.reviewers, extends_shared=bool(source.shared))
     found = [*_check_config(config, source, tree, panel), *_check_panel(config, panel, environ), *workflows]
     if args.repo:
         found.append(_check_required(Client.from_environ(args.repo, environ), config))

@@ -21,4 +21,4 @@ def template(name: str) -> str:
 
 
 def may_have_free_key(reviewer: Reviewer) -> bool:
-    return reviewer.provider == "gemini" and not getattr(reviewer, "platform", None)
+    return reviewer.provider == "gemini" and not reviewer.platform

@@ -10,7 +10,9 @@ from reviewer.change.model import Tree
 from reviewer.cli import shipped
 from reviewer.cli.diagnosis import Diagnosis
 from reviewer.config.document import DocumentError, read_document
+from reviewer.config.reviewers import Reviewer
 from reviewer.github.memory.status_state import CONTEXT
+from reviewer.providers.keys import key_variable, needs_key
 
 _OUR_NAME = re.compile("consensus[ _-]review", re.IGNORECASE)
 _OUR_INPUT = re.compile(r"\w+_api_key|github_token|config_token|pr_number|bypass_reason|cache_dir")
@@ -37,7 +39,7 @@ _WITHOUT_TRIGGER = {
 class ActionStep:
     """A use of the Action, with the name and permissions of its job."""
 
-    name: str
+    job: str
     permissions: Any
     uses: str
     inputs: dict[str, Any]
@@ -47,10 +49,11 @@ class ActionStep:
 class Workflow:
     path: str
     triggers: dict[str, dict[str, Any]]
-    jobs: tuple[ActionStep, ...]
+    text: str
+    steps: tuple[ActionStep, ...]
 
 
-def check_workflows(tree: Tree, *, extends_shared: bool, signs_in_by_oidc: bool) -> list[Diagnosis]:
+def check_workflows(tree: Tree, reviewers: Sequence[Reviewer], *, extends_shared: bool) -> list[Diagnosis]:
     """Nothing if no workflow uses the Action."""
     workflows, found = [], []
     for path in tree.paths():
@@ -60,16 +63,13 @@ def check_workflows(tree: Tree, *, extends_shared: bool, signs_in_by_oidc: bool)
                 workflows.append(_read(path, text))
             except DocumentError as error:
                 found.append(Diagnosis("FAIL", f"{path}:{error.line}: {error}"))
-    workflows = [workflow for workflow in workflows if workflow.jobs]
+    workflows = [workflow for workflow in workflows if workflow.steps]
     for workflow in workflows:
-        reviews = bool(workflow.triggers.keys() & _PULL_REQUEST_EVENTS)
-        faults = [*_pull_request_faults(workflow)]
-        for job in workflow.jobs:
-            faults += _job_faults(job, needs_identity=signs_in_by_oidc and reviews)
-            if extends_shared and "config_token" not in job.inputs:
-                text = f"the job {job.name} passes no config_token, which a private shared config takes"
-                found.append(Diagnosis("note", f"{workflow.path}: {text}"))
+        panel = reviewers if workflow.triggers.keys() & _PULL_REQUEST_EVENTS else ()
+        faults = [*_path_filters(workflow), *(fault for step in workflow.steps for fault in _step_faults(step, panel))]
         found += [Diagnosis("FAIL", f"{workflow.path}: {fault}") for fault in dict.fromkeys(faults)]
+        notes = _secrets_not_passed(workflow, panel, extends_shared)
+        found += [Diagnosis("note", f"{workflow.path}: {note}") for note in notes]
     # A reusable workflow's triggers are its callers'.
     if workflows and not any("workflow_call" in each.triggers for each in workflows):
         found += _missing_triggers(workflows)
@@ -91,31 +91,43 @@ def _read(path: str, text: str) -> Workflow:
         if "uses" in step
     ]
     # A team may keep the Action under another name, and then its inputs tell.
-    by_name = [job for job in steps if _OUR_NAME.search(job.uses) or job.uses.startswith("OWNER/")]
-    by_inputs = [job for job in steps if any(map(_OUR_INPUT.fullmatch, job.inputs))]
-    return Workflow(path, triggers, tuple(by_name or by_inputs))
+    by_name = [step for step in steps if _OUR_NAME.search(step.uses) or step.uses.startswith("OWNER/")]
+    by_inputs = [step for step in steps if any(map(_OUR_INPUT.fullmatch, step.inputs))]
+    return Workflow(path, triggers, text, tuple(by_name or by_inputs))
 
 
-def _job_faults(job: ActionStep, *, needs_identity: bool) -> Iterator[str]:
-    if job.uses.startswith("OWNER/"):
-        yield f"{job.uses} is a placeholder; fill it in with `reviewer init --action OWNER/REPO@REF`"
-    elif "@" not in job.uses and not job.uses.startswith(("./", "docker://")):
-        yield f"{job.uses} names no version; add @ and a tag or a commit"
-    if job.name == CONTEXT:
-        yield f"the job {job.name} has the name of the status, so both would have to pass; rename the job"
-    writes_ledger = "bypass_reason" in job.inputs
+def _step_faults(step: ActionStep, reviewers: Sequence[Reviewer]) -> Iterator[str]:
+    if step.uses.startswith("OWNER/"):
+        yield f"{step.uses} is a placeholder; fill it in with `reviewer init --action OWNER/REPO@REF`"
+    elif "@" not in step.uses and not step.uses.startswith(("./", "docker://")):
+        yield f"{step.uses} names no version; add @ and a tag or a commit"
+    if step.job == CONTEXT:
+        yield f"the job {step.job} has the name of the status, so both would have to pass; rename the job"
+    writes_ledger = "bypass_reason" in step.inputs
     needed = {}
-    if re.search(r"^$|github\.token|secrets\.GITHUB_TOKEN", str(job.inputs.get("github_token") or ""), re.IGNORECASE):
+    if re.search(r"^$|github\.token|secrets\.GITHUB_TOKEN", str(step.inputs.get("github_token") or ""), re.IGNORECASE):
         needed = {"contents": "write" if writes_ledger else "read", "pull-requests": "write", "statuses": "write"}
-    if needs_identity and not writes_ledger:
+    if not writes_ledger and any(reviewer.auth == "oidc" for reviewer in reviewers):
         needed["id-token"] = "write"
-    given = _mapping(job.permissions)
+    given = _mapping(step.permissions)
     missing = [f"`{scope}: {level}`" for scope, level in needed.items() if given.get(scope) not in (level, "write")]
-    if missing and job.permissions != "write-all":
-        yield f"the job {job.name} lacks {' and '.join(missing)}; add that under its `permissions:`"
+    if missing and step.permissions != "write-all":
+        yield f"the job {step.job} lacks {' and '.join(missing)}; add that under its `permissions:`"
 
 
-def _pull_request_faults(workflow: Workflow) -> Iterator[str]:
+def _secrets_not_passed(workflow: Workflow, reviewers: Sequence[Reviewer], extends_shared: bool) -> Iterator[str]:
+    """Only advice, since a policy may be public, and a variable may be set in a way that the file does not show."""
+    for step in workflow.steps:
+        if extends_shared and "config_token" not in step.inputs:
+            yield f"the job {step.job} passes no config_token, which a private shared config takes"
+    for reviewer in reviewers:
+        keys = [key_variable(reviewer)] if needs_key(reviewer) else []
+        for variable in (*keys, *reviewer.headers_env.values()):
+            if variable.lower() not in workflow.text.lower():
+                yield f"nothing passes {variable}, which {reviewer.name} needs; add it under the step's `env:`"
+
+
+def _path_filters(workflow: Workflow) -> Iterator[str]:
     for event in _PULL_REQUEST_EVENTS:
         for name in workflow.triggers.get(event, {}).keys() & {"paths", "paths-ignore"}:
             yield f"with `{name}` under `{event}`, some pull requests get no status; use `exclude` in the config"
@@ -131,7 +143,7 @@ def _missing_triggers(workflows: Sequence[Workflow]) -> Iterator[Diagnosis]:
         if on_pull and name not in types:
             yield Diagnosis("FAIL", f"workflows: add `{name}` to the types of `pull_request`; without it, {harm}")
     # A set-up that only reviews may be small on purpose. One that can bypass is the whole of what `init` writes.
-    is_whole = any("bypass_reason" in job.inputs for workflow in workflows for job in workflow.jobs)
+    is_whole = any("bypass_reason" in step.inputs for workflow in workflows for step in workflow.steps)
     wanted = {event for name in shipped.WORKFLOWS.values() for event in _read(name, shipped.template(name)).triggers}
     for event, harm in _WITHOUT_TRIGGER.items():
         if event in wanted - events:

@@ -16,6 +16,7 @@ _EXPECTED = {
     "float": "must be a number such as 7 or 7.5, with no unit or comma",
     "finite": "must be a finite number",
     "string": "must be text",
+    "dict": "must be 'name: value' pairs",
     "tuple": "must be a list: write [a, b], or start each item's line with '- '",
 }
 # What people call our words, where the spelling gives no hint.
@@ -30,7 +31,6 @@ _OTHER_NAMES = {
     "endpoint": "base_url",
     "claude": "anthropic",
     "google": "gemini",
-    "azure": "openai-compatible",
     "ollama": "openai-compatible",
     "openrouter": "openai-compatible",
     "vllm": "openai-compatible",
@@ -89,9 +89,13 @@ def _advise_on_key(key: Key) -> str:
 
 def _advise_on_choice(key: Key, given: object) -> str:
     setting = key[:-1] if isinstance(key[-1], int) else key
-    words = choices(_section_at(setting[:-1]).model_fields[str(setting[-1])].annotation)
-    near = _nearest(given, words, 0.6) if isinstance(given, str) else None
+    settings = _section_at(setting[:-1]).model_fields
+    words = choices(settings[str(setting[-1])].annotation)
     listing = f"must be one of: {', '.join(words)}"
+    for name, field in settings.items():
+        if str(given).lower() in choices(field.annotation):
+            return f"{listing}; {str(given).lower()} is a value of {name}"
+    near = _nearest(given, words, 0.6) if isinstance(given, str) else None
     return f"{listing}; did you mean {near} for {_shown(str(given))}?" if near else listing
 
 

@@ -1,11 +1,13 @@
 import json
 import re
+import shlex
 from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from reviewer.cli import init, installed_from
+from reviewer.cli.arguments import build_parser
 from reviewer.cli.shipped import template
 from reviewer.config.load import parse_config
 from reviewer.config.settings import CONFIG_PATH
@@ -127,3 +129,13 @@ def test_the_skill_is_written_alone_and_never_over_an_edited_one(command, repo):
     assert about["name"] == "consensus-review" and about["description"]
     assert (repo.path / SKILL.replace(".claude", ".agents")).read_text() == "ours"
     assert not (repo.path / ".github").exists()
+
+
+def test_the_skills_command_gives_the_fields_that_it_names(command, repo):
+    repo.commit({"README.md": "# Shop\n"})
+    repo.write({"orders.py": "def total():\n    return undefined\n"})
+    (line,) = re.findall(r"^ +reviewer (.*)", template("skill.md"), re.MULTILINE)
+    build_parser().parse_args(shlex.split(line.replace("--untracked", "--staged")))
+    report = command(*shlex.split(line)).json
+    assert report["outcome"] == "blocked" and {"reason", "gaps"} <= report["gate"].keys()
+    assert {(f["path"], f["line"] > 0) for f in report["findings"] if f["blocking"]} == {("orders.py", True)}

@@ -1,6 +1,7 @@
 """`doctor` finds a set-up that is half done."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from reviewer.config.settings import CONFIG_PATH
 
 WORKFLOW = ".github/workflows/consensus-review.yml"
 EXPIRY = ".github/workflows/consensus-review-expiry.yml"
+EXAMPLES = sorted((Path(__file__).parents[2] / "examples/workflows").iterdir())
 
 
 @pytest.fixture
@@ -60,6 +62,23 @@ def test_a_job_may_take_its_permissions_from_the_workflow(doctor, repo, permissi
     text = re.sub("    permissions:\n(      .*\n)+", "", (repo.path / EXPIRY).read_text())
     repo.write({EXPIRY: text.replace("permissions: {}", f"permissions: {permissions}")})
     assert doctor()[0] == ""
+
+
+@pytest.mark.parametrize(
+    "example", [path for path in EXAMPLES if "expiry" not in path.name], ids=lambda path: path.name
+)
+def test_every_example_passes(doctor, repo, example):
+    repo.write({WORKFLOW: example.read_text().replace("OWNER/", "acme/")})
+    faults, out = doctor()
+    assert faults == "" and "ok    workflows" in out
+
+
+def test_what_a_reviewer_signs_in_with_must_reach_the_job(doctor, repo):
+    reviewers = "[{provider: anthropic, auth: oidc}, {provider: openai, api_key_env: OURS, headers_env: {a: GATEWAY}}]"
+    repo.write({CONFIG_PATH: f"reviewers: {reviewers}"})
+    faults, out = doctor()
+    assert re.findall(r"the job (\w+) lacks `id-token: write`", faults) == ["review"]
+    assert re.findall(r"nothing passes (\w+)", out) == ["OURS", "GATEWAY"]
 
 
 def test_other_workflows_are_not_judged(doctor, repo):

@@ -125,6 +125,8 @@ def test_an_error_gives_file_line_key_and_fix_once(text, start):
         ("\n```yaml\ngate:\n```", "remove the ```"),
         ("gate:\xa0a\nchunk: b", "no-break spaces"),
         ("gate:\n\tscore: 5", "spaces, not tabs"),
+        ("reviewers:\n- provider: Bedrock", "bedrock is a value of platform"),
+        ("reviewers:\n- {provider: openai, headers: [a]}", "must be 'name: value' pairs"),
         ("reviewers:\n- provider: ollama", "did you mean openai-compatible"),
     ],
 )
