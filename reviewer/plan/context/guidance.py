@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from reviewer.change.encoding import UNDECODABLE, not_utf8
 from reviewer.change.model import Snapshot, Tree
 from reviewer.config.patterns import matcher
 from reviewer.config.settings import Config, Note
@@ -91,12 +92,16 @@ class _Reader:
             )
         if not spec.strip():
             self.warnings.append("The spec is empty, so no acceptance criteria were checked.")
+        if UNDECODABLE in spec:
+            self.warnings.append(not_utf8(["the spec"]))
         return self._clean(spec) or None
 
     def _file(self, path: str) -> str:
         text = self.tree.read(path) if path in self.paths else ""
         if text is None:
             self.warnings.append(f"{path} is not used: it is binary or too large. Save it as a short text file.")
+        elif UNDECODABLE in text:
+            self.warnings.append(not_utf8([path]))
         return self._clean(text or "")
 
     def _clean(self, text: str) -> str:

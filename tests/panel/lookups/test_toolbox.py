@@ -226,7 +226,7 @@ def test_no_tool_tells_a_withheld_file_from_one_that_is_not_there(repo, source):
     assert "def total" in without[1]
 
 
-@pytest.mark.parametrize(("old", "new"), [(".env", "settings.txt")])
+@pytest.mark.parametrize(("old", "new"), [(".env", "settings.txt"), ("settings.txt", ".env")])
 def test_a_rename_does_not_unmask_a_secret_file(repo, old, new):
     text = "PASSWORD=hunter2\n" + steps(9)
 
