@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewer.change.git import Git, NotARepositoryError
 from reviewer.change.trees import DirectoryTree
-from reviewer.cli import shipped
+from reviewer.cli import console, shipped
 from reviewer.cli.installed_from import installed_action
 from reviewer.cli.shipped import PLACEHOLDER, template
 from reviewer.config.misplaced import misplaced_configs
@@ -65,10 +65,10 @@ def _set_up_reviews(root: Path, args: argparse.Namespace, environ: Mapping[str, 
         else f"Once it is merged, {require}.",
         "Check the whole set-up with `reviewer doctor --repo OWNER/REPO`.",
     ]
-    print("\nNext:", *(f"{number}. {step}" for number, step in enumerate(steps, 1)), sep="\n")
-    print(f"\nTo share one policy between repositories, name it in `extends`. {shipped.PIN_THE_POLICY}")
+    _show("\n".join(["\nNext:", *(f"{number}. {step}" for number, step in enumerate(steps, 1))]))
+    _show(f"\nTo share one policy between repositories, name it in `extends`. {shipped.PIN_THE_POLICY}")
     if any(map(shipped.may_have_free_key, reviewers)):
-        print(f"Warning: {shipped.FREE_GEMINI_KEY}")
+        _show(f"Warning: {shipped.FREE_GEMINI_KEY}")
 
 
 def _write_workflow(root: Path, name: str, action: str | None, *, is_asked: bool) -> str:
@@ -78,12 +78,16 @@ def _write_workflow(root: Path, name: str, action: str | None, *, is_asked: bool
     for path in paths:
         if action and is_asked and PLACEHOLDER.search(tree.read(path) or ""):
             _write(root, path, re.sub(PLACEHOLDER.pattern.encode(), action.encode(), (root / path).read_bytes()))
-            print(f"Filled in {action} in {path}.")
+            _show(f"Filled in {action} in {path}.")
             break
     else:
         text = template(shipped.WORKFLOWS[name])
         _create(root, paths, _OUR_STEP.sub(lambda step: action or step[0], text))
     return "".join(DirectoryTree(root).read(path) or "" for path in paths)
+
+
+def _show(text: str) -> None:
+    console.emit(text, None)
 
 
 def _listed(reviewers: Sequence[Reviewer]) -> str:
@@ -94,10 +98,10 @@ def _create(root: Path, spellings: Sequence[str], text: str) -> bool:
     """Writes the first spelling unless any of them exists."""
     for name in spellings:
         if (root / name).is_symlink() or (root / name).exists():
-            print(f"Kept {name}, which already exists.")
+            _show(f"Kept {name}, which already exists.")
             return False
     _write(root, spellings[0], text.encode())
-    print(f"Wrote {spellings[0]}.")
+    _show(f"Wrote {spellings[0]}.")
     return True
 
 

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 from reviewer.change.encoding import UNDECODABLE, not_utf8
 from reviewer.config.extends import parse_extends
-from reviewer.config.misplaced import is_beside_config, misplaced_configs
+from reviewer.config.misplaced import is_spelt_alike, misplaced_configs
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.config.settings import CONFIG_PATHS as CONFIG_PATHS
 from reviewer.config.source import (
@@ -42,7 +42,8 @@ def config_in_tree(
             f"{printable(unread[0])} looks like a config, but the config is read from {CONFIG_PATH}. "
             "Move it there. If it is not meant as one, create that file, which may be empty."
         )
-    if strays := [printable(name) for name in unread if not is_beside_config(name)]:
+    # A second config under a name of its own may be there for --config, or for another workflow.
+    if strays := [printable(name) for name in unread if is_spelt_alike(name)]:
         warning = f"The settings in {some(strays)} are not read. Move them into {source.path}."
         source = replace(source, warnings=(*source.warnings, warning))
     return config, source

@@ -28,17 +28,15 @@ def misplaced_configs(tree: Files) -> list[str]:
 
 
 def is_near_miss(path: str) -> bool:
-    """By its name alone."""
-    if path in CONFIG_PATHS or path.count("/") > 3:
-        return False
-    if path.partition("/")[2] in CONFIG_PATHS or (is_beside_config(path) and path.endswith((".yaml", ".yml"))):
-        return True
+    """By its name or its place alone."""
+    is_in_our_folder = posixpath.dirname(path) == CONFIG_FOLDER and path.endswith((".yaml", ".yml"))
+    is_in_a_subproject = path.partition("/")[2] in CONFIG_PATHS
+    return path not in CONFIG_PATHS and (is_in_our_folder or is_in_a_subproject or is_spelt_alike(path))
+
+
+def is_spelt_alike(path: str) -> bool:
     words = re.findall("[a-z]+", path.lower())
-    return all(map(_meant, words)) and any(_meant(word) in _OUR_WORDS for word in words)
-
-
-def is_beside_config(path: str) -> bool:
-    return posixpath.dirname(path) == CONFIG_FOLDER
+    return path.count("/") <= 3 and all(map(_meant, words)) and any(_meant(word) in _OUR_WORDS for word in words)
 
 
 @lru_cache(maxsize=4096)

@@ -144,10 +144,15 @@ def test_other_tools_files_are_left_alone(repo):
     assert (config, source.warnings) == (Config(), ())
 
 
-def test_beside_a_real_config_a_stray_one_is_a_warning_unless_it_has_a_use(repo):
-    files = {CONFIG_PATH: "extends: ../review.yaml", ".github/review.yaml": EXCLUDE, ".github/reviewer.yaml": EXCLUDE}
-    _, source = load(repo, files | {".github/reviewer/strict.yaml": EXCLUDE})
-    assert source.warnings == (f"The settings in .github/reviewer.yaml are not read. Move them into {CONFIG_PATH}.",)
+@pytest.mark.parametrize("stray", [".github/reviewer.yaml", ".github/reviewer/configs.yaml"])
+def test_beside_a_real_config_a_stray_one_is_a_warning_unless_it_has_a_use(repo, stray):
+    files = {
+        CONFIG_PATH: "extends: ../review.yaml",
+        ".github/review.yaml": EXCLUDE,
+        ".github/reviewer/strict.yaml": EXCLUDE,
+    }
+    _, source = load(repo, files | {stray: EXCLUDE})
+    assert source.warnings == (f"The settings in {stray} are not read. Move them into {CONFIG_PATH}.",)
 
 
 def test_prose_that_is_not_utf8_is_named(repo):
