@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reviewer.change import limits
-from reviewer.change.encoding import as_utf8, decode_path
+from reviewer.change.encoding import as_utf8, decode_path, encode_path
 from reviewer.change.model import FileChange
 from reviewer.change.scanner import Scanner
 from reviewer.change.sections import DiffSection, read_section
@@ -80,12 +80,15 @@ def _read_sections(data: bytes) -> tuple[list[DiffSection], list[StrayLine]]:
     stray: list[StrayLine] = []
     in_message = False  # a commit's message, where any text may stand
     unfinished = False  # whether the diff is cut off if it ends here
-    announced: set[str | None] = set()  # the kinds of header that wait for their file's diff
+    announced: dict[str | None, bytes] = {}  # by kind, the headers that wait for their file's diff
     while not scanner.at_end:
         start = scanner.offset
         if section := read_section(scanner):
+            name = encode_path(section.file.path).rpartition(b"/")[2]
+            if any(name not in line and b"\\" not in line for kind, line in announced.items() if kind != "more"):
+                raise scanner.error(*_NOT_SHOWN)
             kept.add(section, scanner.offset - start)
-            in_message, announced = False, set()
+            in_message, announced = False, {}
             unfinished = not (section.file.hunks or section.file.binary or data.endswith(b"\n"))
             continue
         if len(stray) >= _MAX_OTHER_LINES:
@@ -99,10 +102,10 @@ def _read_sections(data: bytes) -> tuple[list[DiffSection], list[StrayLine]]:
             _refuse_stray_hunk(scanner, in_message)
             if not in_message:
                 _refuse_stray_change(scanner, is_preamble=not kept.sections)
-            if announced and (not header or header.lastgroup in announced - {"more"}):
+            if announced and (not header or header.lastgroup in announced.keys() - {"more"}):
                 raise scanner.error(*_NOT_SHOWN)
             if header and (announced or header.lastgroup != "more"):
-                announced.add(header.lastgroup)
+                announced[header.lastgroup] = scanner.line
             else:
                 stray.append(StrayLine(scanner.line_number(), scanner.line, in_message))
         scanner.advance()

@@ -25,8 +25,8 @@ _FRAME = re.compile(
 _SUMMARY = re.compile(  # --stat and --summary
     r" (?:(\S.*?) +\| +(?:\d|Bin).*|(?:create mode|delete mode|mode change \d+ =>) \d+ (.+)|\w+ (.+) \(\d+%\))"
 )
-_NO_FILE = re.compile(r"\w++://\S++|\S*@\S++|\b(?:e\.g|i\.e|and/or)\b|\b\d++(?:/\d++)++")
-_FILE_NAME = re.compile(r"[\w.-]*+(?:/[\w.-]++)++|[\w.-]*\.[A-Za-z]\w*+|\b[A-Z][a-z]+file\b")
+_NO_FILE = re.compile(r"\b\w++://\S++|(?<!\S)[^\s@]*+@\S++|\b(?:e\.g|i\.e|and/or)\b|\b\d++(?:/\d++)++")
+_FILE_NAME = re.compile(r"(?<![\w.-])(?:[\w.-]*+(?:/[\w.-]++)++|[\w.-]*\.[A-Za-z]\w*+|[A-Z][a-z]+file\b)")
 _WORD = re.compile(r"\w+(?:[.-]\w+)*", re.ASCII)
 _LONGEST_LINE = 500
 

@@ -33,15 +33,19 @@ RULE = "=" * 67
 )
 @pytest.mark.parametrize("shape", ["{lines}\n{patch}", "{patch}{lines}\n", "{patch}{lines}\n{patch}"])
 def test_a_change_that_is_told_and_not_shown_is_refused(lines, shape):
-    patch = f"Index: f.py\n{RULE}\n{GIT}" if lines.startswith(("Index", "===")) else GIT
     with pytest.raises(InputError, match=r"Line \d+ of the diff"):
-        parse_patch(shape.format(lines=lines, patch=patch).encode())
+        parse_patch(shape.format(lines=lines, patch=GIT).encode())
 
 
 @pytest.mark.parametrize("above", ["", "From: a\nSubject: a fix\n\n"])
 def test_a_name_without_a_suffix_is_known_by_the_compared_folder(above):
     with pytest.raises(InputError, match="does not show"):
         parse_patch(f"{above}Nur in new: deploy.\n{PLAIN}".encode())
+
+
+def test_a_header_is_not_served_by_the_diff_of_a_namesake():
+    with pytest.raises(InputError, match="not followed by its diff"):
+        parse_patch(f"Index: sub/f.py\n{RULE}\nIndex: f.py\n{RULE}\n--- f.py\n+++ f.py\n{HUNK}".encode())
 
 
 def test_a_binary_file_first_in_a_mercurial_export():
