@@ -44,3 +44,13 @@ def test_a_file_that_a_flag_names_is_named(command, tmp_path, flag):
     assert result.code == 0
     said = " ".join((result.out + result.err).split())
     assert f"not UTF-8 was read as \ufffd in {tmp_path / 'legacy'}" in said
+
+
+@pytest.mark.parametrize(
+    "path", ["AGENTS.md", ".github/reviewer/lenses/security/PROMPT.md", ".github/reviewer/config.yaml"]
+)
+def test_a_file_of_the_base_that_guides_the_review_is_named(command, repo, path):
+    repo.commit({path: "# Привет\n".encode("cp1251")})
+    repo.commit({"a.py": "a\n"})
+    warnings = command("run", "--base", "HEAD^", "--format", "json").json["warnings"]
+    assert [warning for warning in warnings if path in warning and "not UTF-8" in warning]
