@@ -9,7 +9,7 @@ from reviewer.config.settings import Config
 from reviewer.errors import InputError
 from reviewer.github.client import GitHubError
 from reviewer.github.people import roles_of
-from reviewer.github.pull import PullRequest
+from reviewer.github.pull import PullRequest, final_target
 
 
 class Refused(InputError):
@@ -24,21 +24,20 @@ def require_write_access(run: Run) -> Sequence[str]:
 
 
 def require_authority(run: Run, pull: PullRequest) -> Config | None:
-    """Returns the base branch's config, or None if it is not valid.
+    """Returns the final target's config, or None if it is not valid.
 
     The default branch's rules apply too. Otherwise an override could be had against a branch with laxer rules, and
     be taken along to another base.
     """
     roles = require_write_access(run)
-    configs = {
-        branch: _config_of(run, branch, is_admin="admin" in roles) for branch in {pull.base, pull.default_branch}
-    }
+    target = final_target(run.client, pull)
+    configs = {branch: _config_of(run, branch, is_admin="admin" in roles) for branch in {target, pull.default_branch}}
     for branch, config in sorted(configs.items()):
         if config:
             _obey(config.github.overrides, run.event.actor.lower(), roles, pull)
         elif "admin" not in roles:
             raise Refused(f"The config on {branch} is invalid or unreadable, so only an admin may do this.")
-    return configs[pull.base]
+    return configs[target]
 
 
 def _obey(rules: OverridesSettings, actor: str, roles: Sequence[str], pull: PullRequest) -> None:

@@ -4,28 +4,31 @@ GitHub has no way to set a status only if it is unchanged. So every run reads th
 and settles again if another run got in between. Whichever posts last has then seen all that came before.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 
 from reviewer.action.comments import optional
 from reviewer.action.run import Run
+from reviewer.action.settings import gate_on_branch
 from reviewer.config.settings import Config, Gate
 from reviewer.github.client import GitHubError
 from reviewer.github.memory.history import is_ahead
 from reviewer.github.memory.status_state import StatusState, condense, short_hash
 from reviewer.github.memory.store import Memory
-from reviewer.github.pull import PullRequest
+from reviewer.github.pull import PullRequest, final_target
+from reviewer.github.replies import list_own_comments
 from reviewer.github.statuses import Status
 from reviewer.ledger.chain import LedgerError
-from reviewer.report import wording
+from reviewer.report.headline import describe
+from reviewer.report.model import Report
 from reviewer.verdict.overrides import Overrides
-from reviewer.verdict.prior import BlockRef
+from reviewer.verdict.prior import AppealRef, BlockRef, Prior
 from reviewer.verdict.settle import Verdict, settle
 from reviewer.verdict.this_review import NoReview, ThisReview
 
 ROUNDS = 4
-RESTATED = NoReview("restated", "Incomplete, not reviewed: comment /review to start the review")
+RESTATED = NoReview("restated", "This commit has no review.")
 
 
 class Check:
@@ -36,12 +39,14 @@ class Check:
         self.memory = Memory(run.client, pull, before, run.warn)
         self.statuses = self.memory.statuses
         self.overrides = Overrides()
+        self.gate: Gate | None = None  # until the config is known, the gate is enforced
+        self.appeal: AppealRef | None = None  # this run's
         self._run = run
         self._has_read_ledger = False
 
     def read_overrides(self) -> None:
         try:
-            self.overrides = self._run.ledger.overrides(self.pull.number, self.pull.head)
+            self.overrides = self._run.ledger.overrides(self.pull.number, self.pull.head, author=self.pull.author)
         except LedgerError as error:
             self.overrides = Overrides()
             self._run.warn(f"No bypass or dismissal counts. {error}")
@@ -69,27 +74,51 @@ class Check:
         if self.statuses.denial:
             raise self.statuses.denial
 
-    def settle(self, review: ThisReview | NoReview, gate: Gate | None = None) -> Verdict:
-        prior = self.memory.prior() if isinstance(review, ThisReview) else self.memory.status_prior()
-        return settle(review, prior, self.overrides, gate or Gate())
+    def read_gate(self) -> "Check":
+        self.gate = gate_on_branch(self._run, final_target(self._run.client, self.pull))
+        return self
+
+    def prior(self, *, whole: bool) -> Prior:
+        prior = self.memory.prior() if whole else self.memory.status_prior()
+        return replace(prior, appeals={**prior.appeals, self.appeal.id: self.appeal}) if self.appeal else prior
+
+    def settle(self, review: ThisReview | NoReview) -> Verdict:
+        return settle(review, self.prior(whole=isinstance(review, ThisReview)), self.overrides, self.gate or Gate())
 
     def inherited(self) -> tuple[Verdict, Status]:
         """The head's verdict for use elsewhere, where a running review or another pull request is of no account."""
-        prior = replace(self.memory.status_prior(), is_running=False, rival=None)
+        prior = replace(self.prior(whole=False), is_running=False, rival=None)
         verdict = settle(RESTATED, prior, self.overrides, Gate())
-        return verdict, self.status(verdict, RESTATED.why)
+        if verdict.state != "success":  # only then can the config matter
+            verdict = settle(RESTATED, prior, self.overrides, self.read_gate().gate or Gate())
+        return verdict, self.status(verdict)
 
-    def announce(self, run: NoReview, description: str, *, blindly: bool = False) -> Status:
+    def announce(self, run: NoReview, description: str = "", *, blindly: bool = False) -> Status:
         return self.publish(lambda: self.status(self.settle(run), description), blindly=blindly)
 
     def restate(self) -> Status:
-        """Brings the status and the summary comment in line with the bypass, or with its end."""
-        status = self.announce(RESTATED, RESTATED.why)
+        """Brings the status and the summary comment in line with a bypass, with its end, or with enforcement."""
+        status = self.announce(RESTATED)
         with optional(self._run, "The summary comment was not updated."):
             self.memory.read_comment()
             if report := self.memory.report:
-                self.memory.save_comment(report.with_bypass(self.overrides.bypass))
+                report = replace(report, gate=replace(report.gate, advisory=status.stored.advisory))
+                self.save_summary(report.with_bypass(self.settle(RESTATED).bypass))
         return status
+
+    def save_summary(self, report: Report, packed: str | None = None, commented: Collection[str] | None = None) -> bool:
+        """`commented` are the findings that have an inline comment, if the caller knows."""
+        with optional(self._run, "The summary comment was not updated."):
+            self.memory.save_comment(report, packed, self._commented() if commented is None else commented)
+            return True
+        return False
+
+    def _commented(self) -> set[str]:
+        with suppress(GitHubError, LookupError, TypeError):
+            return {
+                each.finding for each in list_own_comments(self._run.client, self.pull.number, self.statuses.author)
+            }
+        return set()
 
     def publish(self, settled: Callable[[], Status], *, blindly: bool = False) -> Status:
         """`blindly` posts before reading. Bad news gets out even if reading fails."""
@@ -108,36 +137,35 @@ class Check:
             self.read_statuses()
         return status
 
-    def status(self, verdict: Verdict, description: str, *, basis: str = "", packed: str = "") -> Status:
+    def status(self, verdict: Verdict, description: str = "", *, basis: str = "", packed: str = "") -> Status:
         """`description` is of this run's own conclusion, and `packed` is the state for the summary comment."""
-        pull, last, bypass = self.pull, self.statuses.head.last, verdict.bypass
-        blocking = (BlockRef.of(finding, pull.head) for finding in verdict.findings if finding.blocking)
+        pull, last = self.pull, self.statuses.head.last
+        told = (*(f for f in verdict.findings if f.blocking), *(f for f in verdict.gone if f.fix))
         stored = StatusState(
             pull=pull.number,
             base=short_hash(pull.base),
             kind=verdict.kind,
-            blocking=condense([*verdict.held, *blocking]),  # those held first, since nothing else remembers them
+            # References first, since nothing else remembers them.
+            blocking=condense([*verdict.references, *(BlockRef.of(finding, pull.head) for finding in told)]),
             score=verdict.score.value if verdict.score else None,
             basis=basis,
             seal=packed and short_hash(packed),
             before=self.statuses.head.before if verdict.kind in ("pending", "failed") else "",
         )
-        if verdict.earlier and last and verdict.kind != "restated":
-            stored = last.status.stored  # so that it is the last word again, after this run's `pending`
-        if verdict.rival:
-            description = (
-                f"#{verdict.rival} has the same commit and has not passed. Settle it, or close it and comment /review"
-            )
-        elif bypass:
-            description = f"{wording.bypass(bypass)}: {bypass.reason}"
-        elif verdict.earlier:
-            description = verdict.earlier.description
-        elif verdict.kind == "restated" and verdict.state == "pending":
-            description = "Waiting for the review"
-        until = (bypass and bypass.until) or ""
-        return Status(verdict.state, description, replace(stored, records=self.overrides.records, until=until))
+        if verdict.earlier and last:
+            is_apt = last.status.stored.advisory == verdict.is_advisory_green
+            description = verdict.earlier.description if is_apt else ""
+            if verdict.kind != "restated":
+                stored = last.status.stored  # so that it is the last word again, after this run's `pending`
+        stored = replace(
+            stored,
+            records=self.overrides.records,
+            until=(verdict.bypass and verdict.bypass.until) or "",
+            advisory=verdict.is_advisory_green,
+            appeals=tuple(self.prior(whole=False).appeals.values()),
+        )
+        return Status(verdict.state, describe(verdict, description), stored)
 
 
 def basis_of(merge_base: str | None, config: Config) -> str:
-    unrelated = {"budget", "github", "pipeline"}
-    return short_hash(f"{merge_base} {config.model_dump_json(exclude=unrelated, exclude_defaults=True)}")
+    return short_hash(f"{merge_base} {config.for_review()}")

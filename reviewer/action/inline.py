@@ -11,7 +11,7 @@ from reviewer.config.github import Comments
 from reviewer.github.client import GitHubError
 from reviewer.github.replies import OwnComments, list_own_comments, reply_in_thread, state_marker
 from reviewer.github.threads import list_threads, open_threads, resolve_threads, worth_a_comment
-from reviewer.report.finding_markdown import line, sentence
+from reviewer.report.finding_markdown import fixed, line, sentence
 from reviewer.report.model import Report
 from reviewer.wording import some
 
@@ -55,14 +55,6 @@ def announce_end(run: Run, check: Check, endings: Mapping[str, str], text: str, 
         _end(run, check, _threads(run, check), {name: sentence(why) for name, why in endings.items()})
 
 
-def commented(run: Run, check: Check) -> set[str]:
-    """The ids of the findings that are known to have an inline comment."""
-    try:
-        return set(_threads(run, check))
-    except _UNREADABLE:
-        return set()
-
-
 def _threads(run: Run, check: Check) -> dict[str, OwnComments]:
     """Each finding's latest."""
     return {each.finding: each for each in list_own_comments(run.client, check.pull.number, check.statuses.author)}
@@ -87,6 +79,10 @@ def _endings(report: Report, known: Mapping[str, OwnComments], head: str) -> Ite
     for finding in listed:
         if finding.dismissal:
             yield finding.id, f"Dismissed by {line(finding.dismissal.who)}: {sentence(finding.dismissal.reason)}"
+        elif finding.fix:
+            yield finding.id, fixed(finding.fix)
+        elif finding.status == "refuted" and finding.appeal and finding.appeal.won:
+            yield finding.id, f"Refuted on an appeal by {line(finding.appeal.by.who)}."
         elif finding.status == "refuted" and finding.ruling:
             yield finding.id, f"Refuted in {head[:7]}: {sentence(finding.ruling.reason)}"
         elif finding in report.gone:

@@ -8,6 +8,7 @@ from reviewer.action.commands import read_command
 from reviewer.action.comments import reply
 from reviewer.action.failures import Cancelled, cancellable, explain
 from reviewer.action.inputs import Inputs
+from reviewer.action.on_appeal import on_appeal
 from reviewer.action.on_ask import on_ask
 from reviewer.action.on_edit import on_edit
 from reviewer.action.on_override import on_override
@@ -67,6 +68,8 @@ def _dispatch(run: Run, task: events.Task) -> Exit:
             return on_override(run, task)
         case events.AskCommand():
             return on_ask(run, task)
+        case events.AppealCommand():
+            return on_appeal(run, task)
         case events.Queued():
             return on_queue(run, task)
         case events.Edited():

@@ -11,7 +11,7 @@ from reviewer.action.run import Run
 from reviewer.action.settings import read_config
 from reviewer.chairman.findings import Claim, Finding
 from reviewer.errors import Exit
-from reviewer.github.pull import get_pull, open_snapshot
+from reviewer.github.pull import get_pull, open_code
 from reviewer.github.replies import OwnComments, answer_marker, count_answers, list_own_comments
 from reviewer.panel.asking import Asker
 from reviewer.panel.panel import Panel
@@ -37,7 +37,8 @@ def on_ask(run: Run, task: AskCommand) -> Exit:
         raise Refused(f"This pull request has had its {MAX_QUESTIONS} questions.")
     threads = [each for each in list_own_comments(run.client, task.number, author) if each.finding == task.finding]
     finding = _finding(check, task.finding, threads)
-    with open_snapshot(run.client, check.pull) as snapshot:
+    with open_code(run.client, check.pull) as fetched:
+        snapshot = fetched.snapshot
         config, _ = read_config(run, snapshot)
         panel = Panel(config, run.environ, progress=run.runner)
         if not panel.reviewers:
@@ -68,19 +69,7 @@ def _finding(check: Check, name: str, threads: Sequence[OwnComments]) -> Finding
     if not threads:
         raise Refused(f"No finding with the id `{name}` is in the summary comment or has a thread.")
     claim = Claim(reviewer="", description=threads[-1].bodies[0], path=threads[-1].path, line=threads[-1].line)
-    return Finding(
-        id=name,
-        fingerprint="",
-        path=claim.path,
-        line=claim.line,
-        category=claim.category,
-        priority=claim.priority,
-        title="",
-        description=claim.description,
-        agreement=1,
-        dispatched=1,
-        sources=(claim,),
-    )
+    return Finding.rebuilt(name, claim)
 
 
 def _paragraphs(answer: Answer, finding: Finding, number: int, cost: str) -> tuple[str, ...]:

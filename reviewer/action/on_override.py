@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 from reviewer.action.authority import Refused, require_authority
-from reviewer.action.check import RESTATED, Check, basis_of
-from reviewer.action.comments import optional, reply, resolve_settled
+from reviewer.action.check import RESTATED, Check
 from reviewer.action.events import Override
+from reviewer.action.inline import announce_end
+from reviewer.action.resettle import saved_review, settle_again
 from reviewer.action.run import Run
 from reviewer.chairman.findings import Finding
 from reviewer.config.settings import Config
 from reviewer.errors import Exit
 from reviewer.github.pull import get_pull, last_push
 from reviewer.github.statuses import Status
-from reviewer.github.threads import list_threads
 from reviewer.ledger.chain import LedgerError
 from reviewer.ledger.records import RecordKind, check_reason
-from reviewer.report.headline import headline, status_line
-from reviewer.report.model import Report
+from reviewer.report.headline import headline
 from reviewer.verdict.decision import Score
 from reviewer.verdict.prior import BlockRef
+from reviewer.verdict.reviewed_code import ReviewedCode
 from reviewer.verdict.score import tier
 
 
@@ -27,6 +27,7 @@ def on_override(run: Run, task: Override) -> Exit:
     config = require_authority(run, check.pull)
     if not check.pull.is_open:
         raise Refused("This pull request is closed.")
+    check.gate = config.gate if config else None
     check.read()
     if run.event.is_rerun:
         # The head may be another by now, and the 24 hours would start again.
@@ -41,7 +42,7 @@ def on_override(run: Run, task: Override) -> Exit:
         if check.statuses.head.bypassed_until:
             check.restate()  # a damaged ledger grants nothing, not even what it granted before
         raise
-    reply(run, task.number, news)
+    announce_end(run, check, {name: f"Dismissed by {run.event.actor}: {why}" for name, why in task.dismissals}, news)
     return Exit.OK
 
 
@@ -65,8 +66,14 @@ def _revoke(run: Run, task: Override, check: Check) -> str:
 def _dismiss(run: Run, task: Override, check: Check, config: Config | None) -> str:
     prior = check.memory.load(with_comment=config is None or config.github.comments.summary)
     # A finding in full is better than its trace in a status, so it comes last.
-    known: dict[str, Finding | BlockRef] = {block.id: block for earlier in prior.blocks for block in earlier.blocks}
-    known |= {finding.id: finding for finding in (*prior.findings, *prior.older)}
+    known: dict[str, Finding | BlockRef] = {
+        block.id: block for earlier in prior.blocks for block in earlier.blocks if not block.fix
+    }
+    known |= {
+        finding.id: finding
+        for finding in (*prior.findings, *prior.older)
+        if finding.status == "standing" and not finding.fix
+    }
     reasons = dict(task.dismissals)
     for name, reason in reasons.items():
         if name not in known:
@@ -75,36 +82,11 @@ def _dismiss(run: Run, task: Override, check: Check, config: Config | None) -> s
     for name, reason in reasons.items():
         _record(run, replace(task, reason=reason), check, "dismissal", known[name])
     done = f"{run.event.actor} dismissed {', '.join(f'`{name}`' for name in reasons)}."
-    if config and (report := _settle_again(run, check, config)):
-        return f"{done} The outcome is now: {headline(report).lower()}."
-    if _show(run, check, check.announce(RESTATED, RESTATED.why)).state == "pending":
+    if config and (saved := saved_review(check, config)):
+        return f"{done} The outcome is now: {headline(settle_again(run, check, saved, ReviewedCode())).lower()}."
+    if _show(run, check, check.announce(RESTATED)).state == "pending":
         return f"{done} The review in progress takes it in."
     return f"{done} Comment `/review` to decide again."
-
-
-def _settle_again(run: Run, check: Check, config: Config) -> Report | None:
-    """None unless the summary comment holds this commit's review under this config."""
-    memory, earlier = check.memory, check.memory.status_prior().verdict
-    saved, state = memory.report, memory.comment.state
-    if not (saved and state and earlier and earlier.basis == basis_of(saved.base, config)):
-        return None
-
-    def settled() -> tuple[Report, str, Status]:
-        verdict = check.settle(saved.as_review(earlier.basis), config.gate)
-        report = saved.with_verdict(verdict)
-        packed = memory.pack(report, verdict, check.overrides.records, state.spent_usd)
-        line = f"Pass, after a dismissal by {run.event.actor}" if verdict.kind == "pass" else status_line(report)
-        return report, packed, check.status(verdict, line, basis=earlier.basis, packed=packed)
-
-    check.publish(lambda: settled()[2])
-    check.require_permission()
-    report, packed, _ = settled()
-    with optional(run, "The summary comment was not updated."):
-        memory.save_comment(report, packed)
-    with optional(run, "The finding's thread was left open."):
-        resolve_settled(run, list_threads(run.client, check.pull.number), report)
-    run.runner.show(report, run.client.web_url)
-    return report
 
 
 def _record(

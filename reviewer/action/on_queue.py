@@ -19,7 +19,7 @@ def on_queue(run: Run, task: Queued) -> Exit:
         if not (ref := _QUEUE_REF.fullmatch(task.ref)):
             raise InputError(f"The merge queue's branch {task.ref} names no pull request.")
         # Its answer says who we are, and so whose statuses to believe.
-        _, author = post_status(run.client, task.commit, "pending", f"Looking up the verdict of #{ref[1]}", run.url)
+        author = post_status(run.client, task.commit, "pending", f"Looking up the verdict of #{ref[1]}", run.url).author
         check = Check(run, get_pull(run.client, int(ref[1])))
         check.statuses.author = author or check.statuses.author
         verdict, status = check.read().inherited()

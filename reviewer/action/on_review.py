@@ -1,6 +1,6 @@
 """One review of a pull request, from `pending` to the report."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
@@ -14,19 +14,29 @@ from reviewer.action.run import Run
 from reviewer.action.settings import read_config, read_spec
 from reviewer.agent.cache import ReplyCache
 from reviewer.config.settings import Config
-from reviewer.errors import Exit
-from reviewer.github.pull import PullRequest, get_pull, open_snapshot
+from reviewer.errors import Exit, InputError
+from reviewer.github.client import GitHubError
+from reviewer.github.pull import PullRequest, get_pull, is_by_its_author_alone, open_code
 from reviewer.panel.panel import Panel
 from reviewer.report.model import Report
 from reviewer.review import Job, examine
 from reviewer.verdict.decision import Gap
-from reviewer.verdict.this_review import NoReview
+from reviewer.verdict.prior import Readings
+from reviewer.verdict.this_review import NoReview, ThisReview
 
 DEPENDABOT = "dependabot[bot]"
 HOW_TO_START = (
     "This run gets no keys, so only static checks ran: a maintainer starts the review by commenting `/review`."
 )
+DEPENDABOTS_KEYS = (
+    "Dependabot's runs get Dependabot's secrets only, so only static checks ran: add the key under Settings > Secrets "
+    "and variables > Dependabot, or a maintainer starts the review by commenting `/review`."
+)
 WAITING = "Waiting until the draft is ready for review"
+
+
+class BrokenSettings(InputError):
+    """A fault in the config or the inputs, which not even advisory mode passes over."""
 
 
 def on_review(run: Run, task: Review) -> Exit:
@@ -45,55 +55,88 @@ def _review_and_show(run: Run, task: Review, afterwards: ExitStack) -> Exit:
         if not check.pull.is_open:
             run.runner.annotate("error", f"#{task.number} is closed. Reopen it to have it reviewed.")
             return Exit.BAD_INPUT
-        report, code = _review(run, task, check, afterwards)
+        report, code, commented = _review(run, task, check, afterwards)
     except (Exception, Cancelled) as error:  # noqa: BLE001 - whatever it was, the status must say so
-        report, code = _give_up(run, check, error)
+        (report, code), commented = _give_up(run, check, error), ()
     if check.statuses.denial and not _is_restricted(task, check.pull):
         run.warn(f"The status could not be set. {check.statuses.denial}")
     warnings = tuple(dict.fromkeys((*report.warnings, *run.take_warnings())))
-    run.runner.show(replace(report, warnings=warnings), run.client.web_url)
+    run.runner.show(replace(report, warnings=warnings), run.client.web_url, commented)
     return code
 
 
 def _as_it_is_now(run: Run, pushed: PullRequest) -> PullRequest:
     """An old run's re-run button reviews today's head. Just after a push, though, the API can be the one behind."""
     pull = get_pull(run.client, pushed.number)
+    if pull.base == pushed.base:
+        pull = replace(pull, stack_base=pull.stack_base or pushed.stack_base)
     is_behind = not run.event.is_rerun and pull.head == run.event.payload.get("before")
     return replace(pull, head=pushed.head) if is_behind and pushed.head else pull
 
 
-def _review(run: Run, task: Review, check: Check, afterwards: ExitStack) -> tuple[Report, Exit]:
+def _review(run: Run, task: Review, check: Check, afterwards: ExitStack) -> tuple[Report, Exit, Collection[str]]:
     pull = check.pull
     check.read_overrides()
     check.announce(NoReview("pending"), "Reviewing", blindly=True)  # before anything can go wrong
-    snapshot = afterwards.enter_context(open_snapshot(run.client, pull))
-    config, config_source = read_config(run, snapshot)
+    code = afterwards.enter_context(open_code(run.client, pull))
+    with _reading_settings():
+        config, config_source = read_config(run, code.snapshot)
+        spec = read_spec(run, code.snapshot, config, pull.number)
+        panel = afterwards.enter_context(open_panel(run, config))
+    check.gate = config.gate
     run.client.wait_at_most(config.budget.max_minutes * 60)
     if pull.is_draft and task.as_pushed and config.github.drafts == "wait":
-        return _wait(run, check)
+        return *_wait(run, check), ()
+    prior = check.memory.load(with_comment=config.github.comments.summary)
+    skip = _why_skipped(run, pull, config) if task.as_pushed else ""
+    is_incremental = task.as_pushed and config.github.incremental and not (skip or run.inputs.flag("fresh"))
     job = Job(
-        snapshot=snapshot,
+        snapshot=code.snapshot,
         config=config,
         config_source=config_source,
-        prior=check.memory.load(with_comment=config.github.comments.summary),
-        spec=read_spec(run, snapshot, config, pull.number),
+        spec=spec,
         dismissals=check.overrides.dismissals,
+        prior=prior if is_incremental else replace(prior, readings=Readings()),
+        since=code.since,
+        branches=(pull.base, code.target),
+        skip=skip,
     )
-    panel = afterwards.enter_context(open_panel(run, config))
-    run.runner.note(f"Reviewing {snapshot.change.label} at {pull.head[:7]} with {panel.destinations()}.")
+    run.runner.note(skip or f"Reviewing {code.snapshot.change.label} at {pull.head[:7]} with {panel.destinations()}.")
     review, report = panel.run(examine(job, panel))
-    is_restricted = _is_restricted(task, pull) and (not panel.reviewers or check.statuses.denial is not None)
-    review = replace(review, basis=basis_of(report.base, config), restricted=is_restricted)
-    if is_restricted and not panel.reviewers and review.grounds.gaps:
-        # The usual advice, to set a key, is of no use here.
-        review = replace(review, grounds=replace(review.grounds, gaps=(Gap(HOW_TO_START),)))
-    elif is_restricted and check.statuses.denial:
-        run.warn("This run may not set the status. A maintainer can, by commenting `/review`.")
-    publication = Publication(run, check, config, review, report, snapshot.change.files)
-    report, code = publication.publish()
-    if not publication.review.interrupted:
+    review = replace(review, basis=basis_of(report.base, config))
+    if _is_restricted(task, pull):
+        review = _as_restricted(run, check, review, has_models=bool(panel.reviewers or skip))
+    publication = Publication(run, check, config, review, report, code.snapshot)
+    report, exit_code = publication.publish()
+    if not (publication.review.interrupted or skip):
         afterwards.callback(propose_fix, run, job, panel, report, commanded=task.fix)
-    return report, code
+    return report, exit_code, publication.commented
+
+
+@contextmanager
+def _reading_settings() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if isinstance(error, GitHubError) and error.is_outage:
+            raise
+        raise BrokenSettings(str(error)) from None
+
+
+def _why_skipped(run: Run, pull: PullRequest, config: Config) -> str:
+    if pull.author.lower() in {login.lower() for login in config.github.skip.authors}:
+        with optional(run, f"The commits of {pull.author} could not be verified, so they were reviewed."):
+            if is_by_its_author_alone(run.client, pull):
+                return f"{pull.author} is in `github.skip.authors`, and GitHub verifies every commit as theirs."
+    return ""
+
+
+def _as_restricted(run: Run, check: Check, review: ThisReview, *, has_models: bool) -> ThisReview:
+    if not has_models and review.grounds.gaps:  # the usual advice, to set a key, is of no use here
+        review = review.with_gaps(Gap(HOW_TO_START if check.pull.is_fork else DEPENDABOTS_KEYS))
+    elif check.statuses.denial:
+        run.warn("This run may not set the status. A maintainer can, by commenting `/review`.")
+    return replace(review, restricted=not has_models or check.statuses.denial is not None)
 
 
 @contextmanager
@@ -126,13 +169,16 @@ def _give_up(run: Run, check: Check, error: BaseException) -> tuple[Report, Exit
     if isinstance(error, Cancelled):
         run.client.finish_within(SECONDS_AFTER_SIGNAL)
     why, code = explain(error, run.runner)
+    if check.gate is None and not isinstance(error, Cancelled | BrokenSettings):
+        with optional(run, "The config could not be read."):
+            check.read_gate()
     with optional(run, "The status could not be set."):
         if check.may_be_bypassed():
             run.warn("The status shows a bypass, and was left alone since the ledger could not be read.")
         else:
             check.announce(NoReview("failed", why), f"Not reviewed: {why}", blindly=True)
     report = _unreviewed(run, check, NoReview("failed", why))
-    return report, Exit.OK if report.green else code
+    return report, code if report.exit_code else Exit.OK
 
 
 def _unreviewed(run: Run, check: Check, cause: NoReview) -> Report:

@@ -1,35 +1,44 @@
-"""The scheduled job. A status never changes by itself, so this ends the bypasses that have run out."""
+"""The scheduled job. A status never changes by itself, so this ends the greens that have run out."""
 
-from reviewer.action.check import Check
+from collections.abc import Callable
+from functools import cache, partial
+
+from reviewer.action.check import RESTATED, Check
 from reviewer.action.failures import explain
 from reviewer.action.run import Run
+from reviewer.action.settings import gate_on_branch
+from reviewer.config.gate import Gate
 from reviewer.errors import Exit
 from reviewer.github.client import GitHubError
-from reviewer.github.pull import open_pulls
+from reviewer.github.pull import final_target, open_pulls
 from reviewer.ledger.chain import LedgerError
 
 
 def on_schedule(run: Run) -> Exit:
+    code, gate_on = Exit.OK, cache(partial(gate_on_branch, run))
+    bypassed = set()
     try:
-        # Revoked ones too, in case the run that recorded that could not set the status.
-        granted = {(record.pr, record.commit) for record in run.ledger.records if record.kind == "bypass"}
-        pulls = [pull for pull in open_pulls(run.client) if (pull.number, pull.head) in granted] if granted else []
-        code = Exit.OK
+        bypassed = {record.pr for record in run.ledger.records if record.kind == "bypass"}
     except LedgerError as error:
         run.runner.annotate("error", f"Every bypass ends now. {error}")
-        pulls, code = open_pulls(run.client), Exit.BAD_INPUT
-    for pull in pulls:
+        code = Exit.BAD_INPUT
+    for pull in sorted(open_pulls(run.client), key=lambda pull: pull.number not in bypassed):
         try:
-            _follow_ledger(run, Check(run, pull).read())
+            _bring_up_to_date(run, Check(run, pull).read(), gate_on)
         except GitHubError as error:  # the others must still have their turn
             why, code = explain(error, run.runner)
-            run.runner.annotate("error", f"The bypass of #{pull.number} could not be ended. {why}")
+            run.runner.annotate("error", f"The status of #{pull.number} could not be brought up to date. {why}")
     return code
 
 
-def _follow_ledger(run: Run, check: Check) -> None:
-    in_force = check.overrides.bypass is not None
-    if in_force != bool(check.statuses.head.bypassed_until):  # an outage can also cost a bypass its status
+def _bring_up_to_date(run: Run, check: Check, gate_on: Callable[[str], Gate]) -> None:
+    last, in_force = check.statuses.head, check.overrides.bypass is not None
+    is_bypass_stale = in_force != bool(last.bypassed_until)  # an outage can also cost a bypass its status
+    if is_bypass_stale or last.is_advisory_green:
+        check.gate = gate_on(final_target(run.client, check.pull))
+    if is_bypass_stale:
         news = "is still in force" if in_force else "has ended"
         run.runner.note(f"The bypass of #{check.pull.number} {news}. {check.restate().description}")
+    elif last.is_advisory_green and not check.settle(RESTATED).is_advisory_green:
+        run.runner.note(f"The gate is now enforced on #{check.pull.number}. {check.restate().description}")
     check.require_permission()

@@ -1,14 +1,15 @@
-"""Putting a finished review on its pull request: the status first, then the summary comment, then the rest."""
+"""Putting a finished review on its pull request: the status first, then the comments."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from reviewer.action.check import Check
-from reviewer.action.comments import comment_inline, escalate, optional
+from reviewer.action.comments import escalate, optional
 from reviewer.action.failures import CANCELLED, SECONDS_AFTER_SIGNAL, Cancelled
+from reviewer.action.inline import update_threads
 from reviewer.action.run import Run
-from reviewer.change.model import FileChange
+from reviewer.change.model import Snapshot
 from reviewer.config.settings import Config
 from reviewer.errors import Exit
 from reviewer.github.client import GitHubError
@@ -16,7 +17,6 @@ from reviewer.github.pull import get_pull
 from reviewer.github.statuses import Status
 from reviewer.report.headline import status_line
 from reviewer.report.model import Report
-from reviewer.verdict.decision import Gap
 from reviewer.verdict.settle import Verdict
 from reviewer.verdict.this_review import ThisReview
 
@@ -30,7 +30,8 @@ class Publication:
     config: Config
     review: ThisReview
     report: Report
-    files: Sequence[FileChange]
+    snapshot: Snapshot
+    commented: Collection[str] = ()  # the findings whose full text stands on the pull request
     _is_reloaded: bool = False
 
     def publish(self) -> tuple[Report, Exit]:
@@ -41,8 +42,7 @@ class Publication:
             return self._publish()
         except Cancelled:
             self.run.client.finish_within(SECONDS_AFTER_SIGNAL)
-            grounds = replace(self.review.grounds, gaps=(Gap(CANCELLED), *self.review.grounds.gaps))
-            self.review = replace(self.review, grounds=grounds, interrupted=True)
+            self.review = self.review.interrupted_by(CANCELLED)
             self._reload()
             return self._publish()
 
@@ -79,7 +79,7 @@ class Publication:
         memory, usage = self.check.memory, self.report.usage
         if memory.comment.state and usage.cost_usd is not None:
             usage = replace(usage, pull_request_cost_usd=memory.spent_with(usage))
-        verdict = self.check.settle(self.review, self.config.gate)
+        verdict = self.check.settle(self.review)
         return verdict, replace(self.report, usage=usage).with_verdict(verdict)
 
     def _status(self) -> Status:
@@ -97,14 +97,16 @@ class Publication:
 
     def _packed(self, verdict: Verdict, report: Report) -> str:
         memory = self.check.memory
-        return memory.pack(report, verdict, self.check.overrides.records, memory.spent_with(report.usage))
+        return memory.pack(
+            report, verdict, self.check.overrides.records, memory.spent_with(report.usage), self.review.readings
+        )
 
     def _comment(self, verdict: Verdict, report: Report) -> None:
         run, pull, settings = self.run, self.check.pull, self.config.github
-        if settings.comments.summary:
-            with optional(run, "The summary comment was not updated."):
-                shown = replace(report, warnings=tuple(dict.fromkeys((*report.warnings, *run.warnings))))
-                self.check.memory.save_comment(shown, self._packed(verdict, report))
         if not self.review.interrupted:
-            comment_inline(run, pull, report, self.files, settings)
+            self.commented = update_threads(run, self.check, report, self.snapshot, settings.comments)
+        shown = replace(report, warnings=tuple(dict.fromkeys((*report.warnings, *run.warnings))))
+        if settings.comments.summary and self.check.save_summary(shown, self._packed(verdict, report), self.commented):
+            self.commented = {finding.id for finding in report.findings}
+        if not self.review.interrupted:
             escalate(run, pull, report, settings)

@@ -39,9 +39,10 @@ class Runner(Progress):
     def annotate(self, level: str, text: str) -> None:
         print(workflow_command(level, self.redact(text), title="Consensus Review"), flush=True)
 
-    def show(self, report: Report, web_url: str) -> None:
+    def show(self, report: Report, web_url: str, commented: Collection[str] = ()) -> None:
+        """`commented` are the findings whose full text stands on the pull request already."""
         self.note(status_line(report))
-        for command in render_annotations(report):
+        for command in render_annotations(report, commented=commented):
             print(command, flush=True)
         blob_url = f"{web_url}/blob/{report.head}" if report.head else None
         summary = render_markdown(
@@ -50,6 +51,7 @@ class Runner(Progress):
         self.add_to_summary(summary)
         self.set_outputs(
             outcome=report.outcome,
+            head_sha=report.head or "",
             score=f"{report.score.value:g}" if report.score else "",
             tier=report.score.tier if report.score else "",
             findings_count=str(len(report.standing)),

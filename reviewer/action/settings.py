@@ -7,7 +7,7 @@ from reviewer.action.run import Run
 from reviewer.change.model import Snapshot
 from reviewer.change.trees import GitTree
 from reviewer.config.load import config_in_tree, load_config
-from reviewer.config.settings import Config
+from reviewer.config.settings import Config, Gate
 from reviewer.config.source import ConfigSource, OpenRepository
 from reviewer.errors import InputError
 from reviewer.github.client import GitHubError
@@ -34,6 +34,15 @@ def config_on_branch(run: Run, branch: str) -> Config:
         except GitHubError:  # git is down, which is just when a bypass is needed
             return load_config(partial(read_file, run.client, f"refs/heads/{branch}"), named, shared)[0]
         return config_in_tree(GitTree(remote.git, tip), named, shared)[0]
+
+
+def gate_on_branch(run: Run, branch: str) -> Gate:
+    """What cannot be read is enforced."""
+    try:
+        return config_on_branch(run, branch).gate
+    except InputError as error:
+        run.runner.note(f"The config on {branch} could not be read, so the gate is enforced. {error}")
+        return Gate()
 
 
 def read_spec(run: Run, snapshot: Snapshot, config: Config, number: int) -> str | None:

@@ -48,6 +48,34 @@ class Waiver:
     reason: str
     at: str  # ISO 8601, UTC
     until: str | None = None
+    by_author: bool = False  # of the pull request
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BlockHistory:
+    """What it takes to tell later whether a blocking finding was fixed."""
+
+    commit: str  # the first that it blocked
+    code: str  # a digest of the code that it quotes
+    judged: str  # a digest of the last diff for which a model upheld it
+    recheck: Ruling | None = None  # why the last push did not end it
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fix:
+    """Why a block has ended."""
+
+    commit: str
+    reason: str
+    rulings: tuple[Ruling, ...] = ()
+    code: tuple[str, ...] = ()  # digests of the code that they quote; the block returns if it goes
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Appeal:
+    by: Waiver  # with the argument as its reason
+    won: bool
+    rulings: tuple[Ruling, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,8 +108,20 @@ class Finding:
     dismissal: Waiver | None = None
     # Against the earlier review of the same pull request. `unrepeated`: no reviewer said it this time.
     recurrence: Literal["new", "repeated", "unrepeated"] = "new"
-    carried: bool = False  # it blocked before and its file is unchanged, so the earlier evidence still counts
+    carried: bool = False  # it blocked before and nothing has ended that, so the earlier evidence still counts
     file_digest: str | None = None
+    gate_paths: tuple[str, ...] = ()  # whose entries in `gate.paths` apply
+    history: BlockHistory | None = None
+    fix: Fix | None = None
+    appeal: Appeal | None = None
+
+    @classmethod
+    def rebuilt(cls, name: str, *sources: Claim, file_digest: str | None = None) -> "Finding":
+        """From the little that a store has kept of it."""
+        shared = {key: getattr(sources[0], key) for key in cls.__dataclass_fields__.keys() & Claim.__dataclass_fields__}
+        return cls(
+            id=name, fingerprint="", agreement=1, dispatched=1, sources=sources, file_digest=file_digest, **shared
+        )
 
     @property
     def reviewers(self) -> tuple[str, ...]:
@@ -90,6 +130,14 @@ class Finding:
     @property
     def disputed(self) -> bool:
         return self.status == "standing" and self.ruling is not None and self.ruling.ruling == "refuted"
+
+    @property
+    def is_security_p0(self) -> bool:
+        return self.priority == "P0" and any("security" in (each.category, each.lone_lens) for each in self.sources)
+
+    @property
+    def won_appeal(self) -> bool:
+        return self.appeal is not None and self.appeal.won
 
     @property
     def needs_judgment(self) -> bool:

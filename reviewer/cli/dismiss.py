@@ -14,7 +14,7 @@ from reviewer.errors import Exit, InputError
 from reviewer.ledger.clone import Clone
 from reviewer.ledger.records import check_reason
 from reviewer.report import wording
-from reviewer.report.escape import one_line
+from reviewer.report.escape import terminal_line
 from reviewer.report.headline import status_line
 from reviewer.report.model import Report
 from reviewer.verdict.overrides import Overrides
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
         lines.append(f"Still blocking: {some(blocking, 10)}")
     if reviewed.report.settled(Overrides(), gate).gate.blocks != reviewed.report.gate.blocks and not args.config:
         lines.append("The review was decided under other gate settings. For its verdict, give its --config here too.")
-    console.emit("\n".join(map(one_line, lines)), None)
+    console.emit("\n".join(map(terminal_line, lines)), None)
     return Exit.OK
 
 

@@ -52,6 +52,7 @@ class LocalOverrides:
             notes = ["The bypass of the current commit covers neither uncommitted work nor a patch."]
         elif overrides.bypass and interrupted:  # or Ctrl-C in `reviewer run && deploy` would deploy
             notes = ["This commit is bypassed, but an interrupted run never exits with 0 for that. Run it again."]
+        gate = gate.model_copy(update={"enforce": gate.enforce or interrupted})
         report = report.settled(Overrides(bypass=None if notes else overrides.bypass), gate)
         return replace(report, warnings=(*report.warnings, *self._warnings, *notes))
 

@@ -73,6 +73,11 @@ class Config(ConfigSection):
     github: GitHub = GitHub()
     pipeline: Pipeline = Pipeline()
 
+    def for_review(self) -> str:
+        """The settings that bear on a review's findings and outcome. Stored statuses hold a hash of this text."""
+        enforced = self.model_copy(update={"gate": self.gate.model_copy(update={"enforce": True})})
+        return enforced.model_dump_json(exclude={"budget", "github", "pipeline"}, exclude_defaults=True)
+
     def with_max_cost(self, dollars: float | None) -> Self:
         if dollars is None:
             return self

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 from urllib.parse import quote
 
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.memory.status_state import CONTEXT, StatusState
 from reviewer.report.headline import STATUS_LENGTH
 from reviewer.report.wording import clip
-from reviewer.verdict.prior import OVERFLOW, BlockRef, State
+from reviewer.verdict.prior import OVERFLOW, STATES, BlockRef, State
 
 PERMISSION = "statuses: write"
 
@@ -28,47 +29,58 @@ class PostedStatus:
     status: Status
 
 
+class Receipt(NamedTuple):
+    """As far as GitHub says."""
+
+    ids: list[int]  # several, if it cut a link short
+    author: str | None  # the login that it knows us by
+    stored: StatusState | None  # as much as it kept
+
+
 def post_status(
     client: Client, commit: str, state: State, description: str, url: str, stored: StatusState | None = None
-) -> tuple[int | None, str | None]:
-    """The new status's id, and the login that GitHub knows us by, as far as it says."""
+) -> Receipt:
+    """GitHub does not say how long a link may be, so one that it refuses or cuts is followed by a shorter one."""
     plain = "".join(character for character in " ".join(description.split()) if character <= "\uffff")
     body = {"state": state, "context": CONTEXT, "description": clip(plain, STATUS_LENGTH)}
-
-    def post(**link: str) -> tuple[int | None, str | None]:
-        created = client.request("POST", f"statuses/{commit}", body | link, needs=PERMISSION, repeatable=True) or {}
-        return created.get("id"), (created.get("creator") or {}).get("login")
-
-    for link in _ever_shorter_links(url, stored, commit):
+    links = [(f"{url}#{each.encode()}", each) for each in _ever_shorter(stored, commit)] if stored else []
+    ids: list[int] = []
+    for link, kept in (*links, (url, None), ("", None)):
         try:
-            return post(target_url=link)
+            sent = body | ({"target_url": link} if link else {})
+            created = client.request("POST", f"statuses/{commit}", sent, needs=PERMISSION, repeatable=True) or {}
         except GitHubError as error:
-            if error.status != 422:
+            if error.status != 422 or not link:
                 raise
-    return post()
+            continue
+        ids += filter(None, [created.get("id")])
+        if kept is None or created.get("target_url", link) == link:
+            break
+    return Receipt(ids, (created.get("creator") or {}).get("login"), kept)
 
 
-def list_statuses(client: Client, commit: str, author: str) -> list[PostedStatus]:
-    """Those with a stored state that nobody but `author` is named for, oldest first."""
-    found = []
-    for position, data in enumerate(
-        reversed([*client.pages(f"commits/{quote(commit, safe='')}/statuses", needs=PERMISSION)])
-    ):
-        ours = data.get("context") == CONTEXT and (data.get("creator") or {}).get("login", author) == author
-        if ours and (stored := StatusState.decode((data.get("target_url") or "").partition("#")[2])):
+def list_statuses(client: Client, commit: str, author: str) -> tuple[list[PostedStatus], bool]:
+    """Ours, oldest first; and whether a block was posted after the last verdict without its state."""
+    found, is_lost = [], False
+    pages = client.pages(f"commits/{quote(commit, safe='')}/statuses", needs=PERMISSION)
+    for position, data in enumerate(reversed([*pages])):
+        if data.get("context") != CONTEXT or (data.get("creator") or {}).get("login", author) != author:
+            continue
+        if stored := StatusState.decode((data.get("target_url") or "").partition("#")[2]):
             status = Status(data.get("state", "error"), data.get("description") or "", stored)
             found.append(PostedStatus(data.get("id") or position, _time(data.get("created_at")), status))
-    return sorted(found, key=lambda posted: posted.id)
+            is_lost &= stored.kind not in STATES
+        else:
+            is_lost |= data.get("state") == "failure"
+    return sorted(found, key=lambda posted: posted.id), is_lost
 
 
-def _ever_shorter_links(url: str, stored: StatusState | None, commit: str) -> list[str]:
-    """GitHub does not say how long a link may be."""
-    if stored is None:
-        return [url]
-    # A sealed state stands in for `overflow`, and may know nothing of what other commits' reviews blocked.
-    seal = stored.seal if all(commit.startswith(block.source) for block in stored.blocking) else ""
-    brief = replace(stored, blocking=(BlockRef(OVERFLOW),) if stored.blocking else (), before="", seal=seal)
-    return [*dict.fromkeys(f"{url}#{each.encode()}" for each in (stored, brief)), url]
+def _ever_shorter(stored: StatusState, commit: str) -> list[StatusState]:
+    standing = tuple(block._replace(code="") for block in stored.blocking if not block.fix)
+    # A sealed comment stands in for `overflow`, and may know nothing of what other commits' reviews blocked.
+    seal = stored.seal if all(commit.startswith(block.source) for block in standing) else ""
+    brief = replace(stored, blocking=(BlockRef(OVERFLOW),) if standing else (), before="", seal=seal)
+    return [*dict.fromkeys((stored, replace(stored, blocking=standing), brief, replace(brief, appeals=())))]
 
 
 def _time(text: str | None) -> datetime:

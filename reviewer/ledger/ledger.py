@@ -64,7 +64,9 @@ class Ledger:
         """The one in force."""
         return next((each for each in in_force(self.of(pr), now or current_time()) if each.commit == commit), None)
 
-    def overrides(self, pr: int | None, commit: str | None, scope: str | None = None) -> Overrides:
+    def overrides(
+        self, pr: int | None, commit: str | None, scope: str | None = None, author: str | None = None
+    ) -> Overrides:
         """A pull request's at that head. With none, the dismissals are those made in `scope` or on `commit`."""
         records, bypass = self.of(pr), self.bypass(pr, commit)
         dismissals = (
@@ -72,7 +74,9 @@ class Ledger:
             for position, record in enumerate(records)
             if record.kind == "dismissal" and (record.scope == scope or (commit and record.commit == commit))
         )
-        return Overrides(bypass=bypass.waiver if bypass else None, dismissals=tuple(dismissals), records=len(records))
+        return Overrides(
+            bypass=bypass.waiver if bypass else None, dismissals=tuple(dismissals), records=len(records), author=author
+        )
 
     def write(
         self,

@@ -77,16 +77,8 @@ class Likeness(_Stored):
 
     def as_finding(self, name: str) -> Finding:
         place = self.model_dump(exclude={"wordings", "file_digest"})
-        return Finding(
-            id=name,
-            fingerprint="",
-            agreement=1,
-            dispatched=1,
-            sources=tuple(Claim(reviewer="", **place, **wording.model_dump()) for wording in self.wordings),
-            file_digest=self.file_digest,
-            **place,
-            **self.wordings[0].model_dump(),
-        )
+        claims = (Claim(reviewer="", **place, **wording.model_dump()) for wording in self.wordings)
+        return Finding.rebuilt(name, *claims, file_digest=self.file_digest)
 
 
 class Record(_Stored):
@@ -122,13 +114,13 @@ class Record(_Stored):
 
     @property
     def waiver(self) -> Waiver:
-        until = _timestamp(self.until) if self.until else None
-        return Waiver(who=self.who, reason=self.reason, at=_timestamp(self.at), until=until)
+        until = timestamp(self.until) if self.until else None
+        return Waiver(who=self.who, reason=self.reason, at=timestamp(self.at), until=until)
 
 
 def new_trigger() -> str:
     return f"once:{uuid.uuid4().hex[:16]}"
 
 
-def _timestamp(moment: datetime) -> str:
+def timestamp(moment: datetime) -> str:
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -59,8 +59,10 @@ class _ChunkReview:
         self._asker.panel.progress.advance(f"{name}, chunk {self.number + 1}: {errors[0] if errors else 'answered'}")
 
     async def _ask(self, chunk: Chunk, excerpts: Sequence[Excerpt], depth: int) -> list[CallError]:
-        reviewer, partial = self._reviewer, depth > 0 or len(self._plan.chunks) > 1
-        prompt = self._plan.prompter.review(chunk, reviewer.lenses, excerpts, partial=partial)
+        reviewer, partial = self._reviewer, depth > 0 or len(self._plan.chunks) > 1 or bool(self._plan.read_earlier)
+        prompt = self._plan.prompter.review(
+            chunk, reviewer.lenses, excerpts, partial=partial, read_earlier=sorted(self._plan.read_earlier)
+        )
         self.shown.update(excerpt.path for excerpt in excerpts)
         # Remembers that the halves were all answered, or a rerun would pay for the cut-off reply again.
         cache, split_mark = self._asker.panel.cache, replace(prompt, schema={"answered": "in halves"})

@@ -46,7 +46,7 @@ class Panel:
         self.progress = progress or Progress()
         self.cache = cache
         self.lookups = config.lookups
-        self._environ = environ
+        self.environ = environ
         self._caller = Caller(config, environ, self.progress, connect)
         self.deadline = self._caller.deadline
         self.interrupt = self.deadline.interrupt
@@ -57,8 +57,8 @@ class Panel:
 
     def destinations(self) -> str:
         """Who will see the code, for the first line of a log."""
-        reachable = [reviewer for reviewer in self.reviewers if not lacks_key(reviewer, self._environ)]
-        places = (f"{r.name} ({r.model} at {urlsplit(address(r, self._environ)).netloc})" for r in reachable)
+        reachable = [reviewer for reviewer in self.reviewers if not lacks_key(reviewer, self.environ)]
+        places = (f"{r.name} ({r.model} at {urlsplit(address(r, self.environ)).netloc})" for r in reachable)
         return ", ".join(places) or "no model, since no key is set"
 
     def usage(self) -> Usage:
@@ -113,5 +113,5 @@ class Panel:
         return await converse(question, toolbox, self._caller, None if question.needs_tools else self.cache)
 
     def _require_key(self, reviewer: Reviewer) -> None:
-        if lacking := why_no_sign_in(reviewer, self._environ):
+        if lacking := why_no_sign_in(reviewer, self.environ):
             raise CallError("missing_key", lacking)

@@ -63,8 +63,12 @@ async def rule_on(
 def validators(finding: Finding, panel: Sequence[Reviewer]) -> list[Reviewer]:
     """Each model once: first those of providers that did not report it."""
     reporting = {reviewer.provider for reviewer in panel if reviewer.name in finding.reviewers}
+    return distinct_models(sorted(panel, key=lambda r: (r.provider in reporting, r.name in finding.reviewers, r.name)))
+
+
+def distinct_models(reviewers: Iterable[Reviewer]) -> list[Reviewer]:
     models: dict[object, Reviewer] = {}
-    for reviewer in sorted(panel, key=lambda r: (r.provider in reporting, r.name in finding.reviewers, r.name)):
+    for reviewer in reviewers:
         models.setdefault((reviewer.provider, reviewer.base_url, reviewer.model), reviewer)
     return list(models.values())
 

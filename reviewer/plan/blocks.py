@@ -1,5 +1,6 @@
 """Pieces of a prompt, each with the most tokens that it can take."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -116,3 +117,9 @@ def _cut(text: str, max_bytes: int) -> str:
     if measure(text) <= max_bytes:
         return text
     return text.encode()[: max_bytes - measure(CUT_MARK)].decode(errors="ignore") + CUT_MARK
+
+
+@cache
+def builtin_digest() -> str:
+    """Of all the prompts that this release ships."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(PROMPTS.rglob("*.md")))).hexdigest()

@@ -71,6 +71,7 @@ class FileResult:
     removed: int | None = 0
     status: Literal["planned", "reviewed", "skipped", "failed"]
     reason: str | None = None
+    read_at: str | None = None  # the earlier commit whose review read it, if this one did not
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,14 @@
 """From a change to what would be sent: the files that are reviewed, their chunks, and each chunk's prompt."""
 
 import textwrap
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from reviewer.change.model import Change, FileChange, Snapshot, Tree
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
+from reviewer.plan.blocks import builtin_digest
 from reviewer.plan.chunks import split
 from reviewer.plan.context.guidance import read_guidance
 from reviewer.plan.context.surroundings import Surroundings
@@ -35,11 +36,19 @@ class Plan:
     snapshot: Snapshot
     may_send: Callable[[str], bool]  # of a file outside the diff
     mask: Callable[[str], str]
+    mask_file: Callable[[FileChange], FileChange]
+    settings: tuple[object, ...]  # all but the code that a reply depends on
+    read_earlier: Mapping[str, str] = field(default_factory=dict)  # files in no chunk, and the commits that read them
 
     @cached_property
     def chunks(self) -> tuple[Chunk, ...]:
         """Riskiest first, so that a budget which runs out leaves the least risky unread."""
-        return tuple(sorted(split(self.redacted, self.prompter.chunk_bytes), key=lambda chunk: -risk(chunk.paths)))
+        files = [file for file in self.redacted if file.path not in self.read_earlier]
+        return tuple(sorted(split(files, self.prompter.chunk_bytes), key=lambda chunk: -risk(chunk.paths)))
+
+    @property
+    def unreadable(self) -> list[str]:
+        return [file.path for file in self.listed if file.status == "failed"]
 
     def chunk_results(self) -> tuple[ChunkResult, ...]:
         return tuple(ChunkResult(chunk.paths, chunk.size) for chunk in self.chunks)
@@ -74,6 +83,13 @@ def make_plan(
         snapshot=snapshot,
         may_send=may_send,
         mask=redactor.text,
+        mask_file=redactor.file,
+        settings=(
+            config.for_review(),
+            tuple(reviewers),
+            replace(guidance, changed=(), frameworks={}),
+            builtin_digest(),
+        ),
     )
 
 

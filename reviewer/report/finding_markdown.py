@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from reviewer.chairman.findings import Claim, Finding
+from reviewer.chairman.findings import Claim, Finding, Fix
 from reviewer.report import wording
 from reviewer.report.escape import code_block, markdown_code, markdown_prose, markdown_text
 from reviewer.report.layout import fold, left_out, within
@@ -27,6 +27,15 @@ def sentence(text: str) -> str:
 
 def code(text: str) -> str:
     return within(LINE_BYTES, markdown_code, text)
+
+
+def commit(name: str) -> str:
+    """Bare, so that GitHub links it."""
+    return name[:7] if name[:7].isalnum() else code(name[:7])
+
+
+def fixed(fix: Fix) -> str:
+    return f"Fixed in {commit(fix.commit)}: {sentence(fix.reason)}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,7 +10,7 @@ from reviewer.chairman.findings import Finding
 from reviewer.chairman.replies import ANALYSIS_FIELDS, FileAnalysis, Lookup, Remark, ReviewerResult
 from reviewer.plan.model import FileResult
 from reviewer.report import overview, wording
-from reviewer.report.finding_markdown import LINE_BREAK, FindingWriter, code, line, sentence
+from reviewer.report.finding_markdown import LINE_BREAK, FindingWriter, code, commit, fixed, line, sentence
 from reviewer.report.headline import headline
 from reviewer.report.layout import MarkdownSection, Rank, fill, fold, size
 from reviewer.report.model import Report
@@ -68,11 +68,14 @@ def _top(report: Report) -> str:
 
 
 def _first_screen(report: Report, writer: FindingWriter) -> Iterator[MarkdownSection[Any]]:
+    yield _sentences(overview.set_aside(report), "**Set aside**\n\n")
     reasons = overview.reasons(report)
     yield _sentences(reasons) if len(reasons) > 1 else _paragraph(reasons[0])
+    yield _paragraph(overview.advisory(report))
     yield _paragraph(" · ".join(filter(None, [wording.score(report), wording.history(report)])))
     for heading, findings in overview.urgent_groups(report).items():
         yield MarkdownSection(findings, writer.brief, writer.full, f"### {heading}\n\n", separator=_RULE)
+    yield MarkdownSection([finding for finding in report.gone if finding.fix], _gone_item, opening="### Fixed\n\n")
     yield _sentences(overview.gaps(report), "### What is incomplete\n\n")
     yield _paragraph(overview.advice(report))
     yield _sentences(overview.warnings(report), "### Warnings\n\n")
@@ -86,7 +89,8 @@ def _details(report: Report, writer: FindingWriter) -> Iterator[MarkdownSection[
         )
     for heading, findings in overview.other_groups(report).items():
         yield MarkdownSection(findings, writer.brief, writer.full, *fold(heading), _RULE, Rank.FOLDED)
-    yield _folded(f"Gone since the last review ({len(report.gone):,})", report.gone, _gone_item)
+    gone = [finding for finding in report.gone if not finding.fix]
+    yield _folded(f"Gone since the last review ({len(gone):,})", gone, _gone_item)
     if not overview.nobody_answered(report):
         yield _folded(f"Strengths ({len(report.strengths):,})", report.strengths, _remark_item)
         yield _folded(f"Recommendations ({len(report.recommendations):,})", report.recommendations, _remark_item)
@@ -163,7 +167,8 @@ def _lookup_row(row: tuple[str, Lookup]) -> str:
 
 
 def _gone_item(finding: Finding) -> str:
-    return f"- {finding.priority} · {line(wording.title(finding))} {code(wording.place(finding))}".rstrip()
+    item = f"- {finding.priority} · {line(wording.title(finding))} {code(wording.place(finding))}".rstrip()
+    return f"{item}{LINE_BREAK}  {fixed(finding.fix)}" if finding.fix else item
 
 
 def _remark_item(remark: Remark) -> str:
@@ -173,7 +178,8 @@ def _remark_item(remark: Remark) -> str:
 def _file_row(file: FileResult) -> str:
     renamed = f"{code(file.old_path)} → " if file.old_path and file.old_path != file.path else ""
     lines = "" if file.added is None else f"+{file.added} -{file.removed or 0}"
-    return _row(renamed + code(file.path), lines, line(wording.file_status(file)))
+    status = f"read at {commit(file.read_at)}" if file.read_at else line(wording.file_status(file))
+    return _row(renamed + code(file.path), lines, status)
 
 
 def _analysis_item(analysis: FileAnalysis) -> str:

@@ -11,7 +11,7 @@ from reviewer.errors import Exit
 from reviewer.plan.model import ChunkResult, FileResult
 from reviewer.terms import Outcome
 from reviewer.verdict.decision import Decision, Score
-from reviewer.verdict.overrides import Overrides
+from reviewer.verdict.overrides import Overrides, SetAside
 from reviewer.verdict.prior import Prior
 from reviewer.verdict.settle import Verdict, settle
 from reviewer.verdict.this_review import NoReview, ThisReview
@@ -34,6 +34,7 @@ class Report:
     gate: Decision
     score: Score | None  # None when no reviewer answered
     bypass: Waiver | None = None
+    set_aside: tuple[SetAside, ...] = ()  # dismissals, and appeals that were won
     label: str = ""
     base: str | None = None
     head: str | None = None
@@ -41,7 +42,7 @@ class Report:
     warnings: tuple[str, ...] = ()
     reviewers: tuple[ReviewerResult, ...] = ()
     findings: tuple[Finding, ...] = ()  # worst first
-    gone: tuple[Finding, ...] = ()  # in the earlier review of this pull request, and no longer
+    gone: tuple[Finding, ...] = ()  # those of the last review that this one lacks, and every block that was fixed
     counts: Counts = Counts()
     strengths: tuple[Remark, ...] = ()
     recommendations: tuple[Remark, ...] = ()
@@ -79,16 +80,16 @@ class Report:
             score=verdict.score,
             findings=verdict.findings,
             gone=verdict.gone,
-            warnings=tuple(dict.fromkeys((*self.warnings, *verdict.warnings))),
+            set_aside=verdict.set_aside,
         )
 
     def with_bypass(self, bypass: Waiver | None) -> "Report":
         """The gate's own decision stays in the report, so None brings the true outcome back."""
         return replace(self, bypass=bypass, outcome="bypassed" if bypass else self.gate.outcome)
 
-    def as_review(self, basis: str = "") -> ThisReview:
+    def as_review(self) -> ThisReview:
         """For settling it again, with no model."""
-        return ThisReview(findings=self.findings, gone=self.gone, grounds=self.gate.grounds, basis=basis, is_saved=True)
+        return ThisReview(findings=self.findings, gone=self.gone, grounds=self.gate.grounds, is_saved=True)
 
     def settled(self, overrides: Overrides, gate: Gate) -> "Report":
         return self.with_verdict(settle(self.as_review(), Prior(), overrides, gate))

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 
 from reviewer.chairman.findings import Finding
+from reviewer.report import wording
 from reviewer.report.model import Report
 from reviewer.report.wording import last_line
 from reviewer.wording import some
@@ -36,6 +37,7 @@ def location(finding: Finding, report: Report) -> tuple[str | None, int, int | N
 def is_clean(report: Report) -> bool:
     return (
         report.outcome == "pass"
+        and not report.set_aside
         and all(finding.status == "refuted" for finding in report.findings)
         and all(reviewer.status == "ok" and reviewer.verdict in {"yes", None} for reviewer in report.reviewers)
     )
@@ -63,6 +65,26 @@ def reasons(report: Report) -> list[str]:
         for block in blocks
     }
     return [*({gate.reason: gate.reason} | rules).values(), *gate.notes]
+
+
+def set_aside(report: Report) -> list[str]:
+    """Who overruled which finding, so that an approver need not look for it."""
+    titles = {finding.id: f"{finding.priority} {wording.title(finding)}" for finding in report.findings}
+    sentences = []
+    for each in report.set_aside:
+        what = (
+            f"`{each.finding}` ({titles[each.finding]})"
+            if each.finding in titles
+            else f"the earlier block `{each.finding}`"
+        )
+        verb = "dismissed" if each.kind == "dismissal" else "won an appeal against"
+        sentences.append(f"{wording.person(each.by)} {verb} {what}{f': {each.by.reason}' if each.by.reason else '.'}")
+    return sentences
+
+
+def advisory(report: Report) -> str:
+    is_softened = report.gate.advisory and not report.green
+    return "The check is green all the same, because `gate.enforce` is off." if is_softened else ""
 
 
 def gaps(report: Report) -> list[str]:

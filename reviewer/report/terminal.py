@@ -97,6 +97,7 @@ def _verdict(screen: _Screen, report: Report) -> None:
         screen.bullets(reasons)
     else:
         screen.write(reasons[0])
+    screen.write(overview.advisory(report))
     screen.write(wording.score(report), DIM)
     screen.write(wording.history(report), DIM)
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 
 from reviewer.agent.usage import Usage
-from reviewer.chairman.findings import Finding, Waiver
+from reviewer.chairman.findings import Finding, Ruling, Waiver
 from reviewer.chairman.replies import Lookup, ReviewerResult
 from reviewer.plan.model import FileResult
 from reviewer.report.model import Report
@@ -66,16 +66,25 @@ def caveats(finding: Finding) -> list[str]:
         sentences.append(
             f'It could not be placed: its reviewer wrote "{finding.unplaced_path}", which fits no one file.'
         )
+    if appeal := finding.appeal:
+        result = "Refuted on an appeal" if appeal.won else "It stands after an appeal"
+        sentences.append(" ".join([f"{result} by {appeal.by.who}.", *map(ruling_line, appeal.rulings)]))
     if finding.ruling and finding.ruling.ruling == "refuted":
         verb = "Disputed" if finding.disputed else "Refuted"
         sentences.append(f"{verb} by {validator(finding)}: {finding.ruling.reason}")
     if finding.dismissal:
         waiver = finding.dismissal
         sentences.append(f"Dismissed by {waiver.who} on {moment(waiver.at)}: {waiver.reason}")
-    elif finding.carried:
+    elif finding.carried and finding.status == "standing":
         silence = " No reviewer repeated it this time." if finding.recurrence == "unrepeated" else ""
-        sentences.append(f"It blocked an earlier review, and its file has not changed since.{silence}")
+        sentences.append(f"It blocked an earlier review, and nothing has shown it to be fixed.{silence}")
+        if recheck := finding.history and finding.history.recheck:
+            sentences.append(f"After the last push: {ruling_line(recheck)}")
     return sentences
+
+
+def ruling_line(ruling: Ruling) -> str:
+    return f"{ruling.validator or 'The validator'}: {ruling.ruling}. {ruling.reason}".rstrip()
 
 
 def explanation(finding: Finding) -> str:
@@ -107,7 +116,11 @@ def moment(iso: str) -> str:
 
 
 def bypass(waiver: Waiver) -> str:
-    return f"Bypassed by {waiver.who}" + (f" until {moment(waiver.until)}" if waiver.until else "")
+    return f"Bypassed by {person(waiver)}" + (f" until {moment(waiver.until)}" if waiver.until else "")
+
+
+def person(waiver: Waiver) -> str:
+    return f"{waiver.who} (the author)" if waiver.by_author else waiver.who
 
 
 def verdict(reviewer: ReviewerResult) -> str:
@@ -174,10 +187,11 @@ def finding_counts(report: Report) -> str:
 
 def history(report: Report) -> str:
     """Empty unless some finding dates from an earlier review."""
-    if not report.gone and all(finding.recurrence == "new" for finding in report.findings):
+    gone = [finding for finding in report.gone if not finding.fix or finding.fix.commit == report.head]
+    if not gone and all(finding.recurrence == "new" for finding in report.findings):
         return ""
     new = sum(finding.recurrence == "new" for finding in report.standing)
-    return f"Since the last review: {new} new, {len(report.standing) - new} still open, {len(report.gone)} gone"
+    return f"Since the last review: {new} new, {len(report.standing) - new} still open, {len(gone)} gone"
 
 
 def dollars(amount: float | None) -> str:

@@ -7,6 +7,8 @@ from reviewer.errors import Exit
 from reviewer.terms import Tier
 from reviewer.verdict.prior import Result
 
+Rule = Literal["score", "p0", "p1", "p2", "regression", "invalid_config", "earlier_block"]
+
 
 @dataclass(frozen=True, slots=True)
 class Score:
@@ -17,9 +19,10 @@ class Score:
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    rule: Literal["score", "p0", "p1", "invalid_config", "earlier_block"]
+    rule: Rule
     text: str
     findings: tuple[str, ...] = ()  # ids
+    entries: tuple[str, ...] = ()  # of `gate.paths`, where the rule comes from there
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,7 @@ class Gap:
 
     text: str
     outage: bool = False  # nothing but time-outs, rate limits and server errors caused it
+    skipped: bool = False  # the config says that this change needs no review
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,7 +48,8 @@ class Grounds:
 class Decision:
     outcome: Literal["pass", "blocked", "incomplete"]
     reason: str  # one sentence
-    green: bool  # a pass, or an outage under `on_incomplete: warn`
+    green: bool  # a pass, a skipped review, or an outage under `on_incomplete: warn`
+    advisory: bool = False  # `gate.enforce` is off, so the check is green whatever the outcome
     mode: Literal["findings", "score"]
     score: float | None  # the one that the gate used
     escalate: bool = False
@@ -55,9 +60,11 @@ class Decision:
 
     @property
     def result(self) -> Result:
-        return "tolerated" if self.outcome == "incomplete" and self.green else self.outcome
+        if self.outcome == "incomplete" and self.green:
+            return "skipped" if any(gap.skipped for gap in self.gaps) else "tolerated"
+        return self.outcome
 
     def exit_code(self, *, bypassed: bool) -> Exit:
-        if bypassed or self.green:
+        if bypassed or self.green or self.advisory:
             return Exit.OK
         return Exit.BLOCKED if self.outcome == "blocked" else Exit.INCOMPLETE

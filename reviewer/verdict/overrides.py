@@ -1,12 +1,14 @@
-"""What people have set aside, and which findings a dismissal covers."""
+"""What people have set aside, and which findings a dismissal or an appeal covers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from reviewer.chairman.findings import Finding, Waiver
+from reviewer.chairman.findings import Appeal, Finding, Waiver
 from reviewer.chairman.placement import Places, squeeze
 from reviewer.verdict.identity import same_findings
-from reviewer.verdict.prior import BlockRef
+from reviewer.verdict.prior import AppealRef, BlockRef, finding_hash
+from reviewer.verdict.reviewed_code import ReviewedCode
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,17 @@ class Overrides:
     bypass: Waiver | None = None  # in force now
     dismissals: tuple[Dismissal, ...] = ()
     records: int = 0  # how many the ledger holds for this pull request
+    author: str | None = None  # the pull request's
+
+    def marked(self, waiver: Waiver) -> Waiver:
+        return replace(waiver, by_author=waiver.who.lower() == (self.author or "").lower())
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    kind: Literal["dismissal", "appeal"]
+    finding: str  # an id
+    by: Waiver
 
 
 def dismiss(findings: Sequence[Finding], dismissals: Sequence[Dismissal], places: Places) -> list[Finding]:
@@ -33,6 +46,29 @@ def dismiss(findings: Sequence[Finding], dismissals: Sequence[Dismissal], places
                     findings[index], status="dismissed", blocking=False, dismissal=dismissal.waiver
                 )
     return findings
+
+
+def with_appeal(finding: Finding, appeal: AppealRef | None, code: ReviewedCode) -> Finding:
+    """An appeal that was won holds for as long as the code that refuted the finding does."""
+    if appeal is None or appeal.state != "won" or finding.status != "standing" or not code.commit:
+        return finding
+    is_same = finding.won_appeal or appeal.finding_hash == finding_hash(finding)
+    if not (is_same and all(map(code.holds, filter(None, appeal.code.split("~"))))):
+        return finding
+    known = finding.appeal if finding.won_appeal else Appeal(by=Waiver(who=appeal.who, reason="", at=""), won=True)
+    return replace(finding, status="refuted", blocking=False, appeal=known)
+
+
+def set_aside(findings: Sequence[Finding], overrides: Overrides) -> tuple[SetAside, ...]:
+    """On a pull request, also the dismissals of findings that no reviewer reports any more: their code may be there."""
+    shown = {finding.id for finding in findings}
+    waivers = {d.finding.id: d.waiver for d in overrides.dismissals if overrides.author and d.finding.id not in shown}
+    waivers |= {finding.id: finding.dismissal for finding in findings if finding.dismissal}
+    won = {f.id: f.appeal.by for f in findings if f.appeal and f.appeal.won and f.status == "refuted"}
+    return (
+        *(SetAside("dismissal", name, overrides.marked(waiver)) for name, waiver in waivers.items()),
+        *(SetAside("appeal", name, overrides.marked(waiver)) for name, waiver in won.items()),
+    )
 
 
 def _covers(before: Finding | BlockRef, now: Finding, places: Places) -> bool:

@@ -1,20 +1,28 @@
 """All that earlier runs established about a pull request, whichever store it came from."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from reviewer.chairman.findings import Finding
+from reviewer.chairman.findings import Finding, Fix
 from reviewer.terms import STATIC
 
 OVERFLOW = "overflow"  # stands for the blocking findings that there was no room to remember, and is dismissed like one
 ANY_FILE = "*"
+NO_CODE = "x"
 HASH_LENGTH = 8
 
-# `tolerated` is an outage under `on_incomplete: warn`.
-Result = Literal["pass", "blocked", "incomplete", "tolerated"]
+# `tolerated` is an outage under `on_incomplete: warn`, and `skipped` a pull request under `github.skip`.
+Result = Literal["pass", "blocked", "incomplete", "tolerated", "skipped"]
 State = Literal["pending", "success", "failure", "error"]
-STATES: dict[Result, State] = {"pass": "success", "tolerated": "success", "blocked": "failure", "incomplete": "error"}
+STATES: dict[Result, State] = {
+    "pass": "success",
+    "tolerated": "success",
+    "skipped": "success",
+    "blocked": "failure",
+    "incomplete": "error",
+}
 
 
 class BlockRef(NamedTuple):
@@ -24,15 +32,51 @@ class BlockRef(NamedTuple):
     digest: str = ANY_FILE  # of the change to its file
     finding_hash: str = ""
     source: str = ""  # the commit whose review shows it, or STATIC if no model reported it
+    code: str = ""  # a digest of the code that it quotes
+    fix: str = ""  # once it has ended: digests of the code that ended it, or NO_CODE
 
     @classmethod
     def of(cls, finding: Finding, commit: str = "") -> "BlockRef":
         source = STATIC if finding.reviewers == (STATIC,) else commit[:7]
-        return cls(finding.id, (finding.file_digest or ANY_FILE)[:HASH_LENGTH], finding_hash(finding), source)
+        digest, code = (finding.file_digest or ANY_FILE)[:HASH_LENGTH], finding.history.code if finding.history else ""
+        block = cls(finding.id, digest, finding_hash(finding), source, code)
+        return block.ended_by(finding.fix) if finding.fix else block
+
+    def ended_by(self, fix: Fix) -> "BlockRef":
+        return self._replace(fix="~".join(fix.code) or NO_CODE)
+
+    @property
+    def fix_code(self) -> tuple[str, ...]:
+        return () if self.fix in ("", NO_CODE) else tuple(self.fix.split("~"))
 
     @classmethod
     def overflow(cls, digest: str) -> "BlockRef":
         return cls(OVERFLOW, digest[:HASH_LENGTH])
+
+
+class AppealRef(NamedTuple):
+    """An appeal, in the link of a status. It is `open` until the models have ruled, and `void` if they could not."""
+
+    id: str
+    state: Literal["open", "void", "lost", "won"]
+    finding_hash: str
+    who: str
+    code: str = ""  # digests of the code that refuted the finding
+
+
+class Reading(NamedTuple):
+    """What is known of one file of the change."""
+
+    diff: str  # its `diff_digest`
+    position: str  # a digest of where its hunks stand in the merge base
+    commit: str  # whose complete review read it, or nothing
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Readings:
+    settings: str = ""  # a digest of all else that the reviews depended on
+    merge_base: str | None = None
+    files: Mapping[str, Reading] = field(default_factory=dict)
 
 
 def finding_hash(finding: Finding) -> str:
@@ -48,21 +92,25 @@ class EarlierBlocks:
     blocks: tuple[BlockRef, ...]
     records: int  # how many of this pull request's ledger records it knew
     same_commit: bool  # and base
+    commit: str = ""  # the nearest earlier head, where it is known
 
 
 @dataclass(frozen=True, slots=True)
 class EarlierVerdict:
     result: Result
-    description: str
+    description: str  # empty if it gave way to a bypass or to another pull request
     basis: str  # as in ThisReview
     is_concurrent: bool  # it was reached after this run began
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prior:
-    findings: tuple[Finding, ...] = ()  # what stood in the last review
-    same_commit: bool = False  # as that review's
-    older: tuple[Finding, ...] = ()  # what stood before it, in files that it could not read
+    findings: tuple[Finding, ...] = ()  # of the last review
+    commit: str = ""  # that review's
+    same_commit: bool = False  # and base
+    older: tuple[Finding, ...] = ()  # blocks that have ended, and what stood in files that it could not read
+    readings: Readings = field(default_factory=Readings)
+    appeals: Mapping[str, AppealRef] = field(default_factory=dict)  # by finding
     blocks: tuple[EarlierBlocks, ...] = ()  # also those whose findings are lost
     verdict: EarlierVerdict | None = None  # the last on this commit and base
     is_running: bool = False  # another review of this commit

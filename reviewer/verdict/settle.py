@@ -8,10 +8,12 @@ from reviewer.chairman.findings import Finding, Waiver
 from reviewer.config.settings import Gate
 from reviewer.errors import Exit
 from reviewer.terms import STATIC, Outcome
-from reviewer.verdict.carry import carry, held
+from reviewer.verdict.carry import carry, with_history
 from reviewer.verdict.decision import Block, Decision, Gap, Grounds, Score
 from reviewer.verdict.gate import decide, gravity
-from reviewer.verdict.overrides import Overrides, dismiss
+from reviewer.verdict.held import stand_in, unanswered, updated
+from reviewer.verdict.overrides import Overrides, SetAside, dismiss, set_aside, with_appeal
+from reviewer.verdict.policy import gate_paths
 from reviewer.verdict.prior import OVERFLOW, STATES, BlockRef, EarlierVerdict, Prior, Result, State
 from reviewer.verdict.rulings import is_due, with_ruling
 from reviewer.verdict.this_review import NoReview, ThisReview
@@ -27,11 +29,12 @@ class Verdict:
     score: Score | None = None
     findings: tuple[Finding, ...] = ()  # worst first
     gone: tuple[Finding, ...] = ()
-    held: tuple[BlockRef, ...] = ()  # what blocked before, and no finding of this review accounts for
-    warnings: tuple[str, ...] = ()
+    references: tuple[BlockRef, ...] = ()  # earlier blocks, standing or ended, that no finding accounts for
+    set_aside: tuple[SetAside, ...] = ()
     bypass: Waiver | None = None
     earlier: EarlierVerdict | None = None  # set if the status keeps that one in place of this run's
     rival: int | None = None  # set if that pull request keeps the status from being green
+    is_advisory_green: bool = False  # the status is green only because `gate.enforce` is off
 
     @property
     def outcome(self) -> Outcome:
@@ -44,61 +47,83 @@ class Verdict:
 
 def settle(review: ThisReview | NoReview, prior: Prior, overrides: Overrides, gate: Gate) -> Verdict:
     verdict = _decide(review, prior, overrides, gate) if isinstance(review, ThisReview) else _undecided(review, prior)
+    verdict = replace(verdict, set_aside=set_aside(verdict.findings, overrides))
     if prior.verdict and _gives_way(review, verdict, prior.verdict):
         verdict = replace(verdict, earlier=prior.verdict, state=STATES[prior.verdict.result])
     if overrides.bypass:
-        verdict = replace(verdict, bypass=overrides.bypass, state="success")
+        verdict = replace(verdict, bypass=overrides.marked(overrides.bypass), state="success")
     if prior.rival and verdict.state == "success":
         verdict = replace(verdict, rival=prior.rival[0], state=prior.rival[1])
-    return verdict
+    if not gate.enforce:
+        is_softened = verdict.state != "success" and (verdict.state != "pending" or verdict.rival is not None)
+        verdict = replace(verdict, decision=replace(verdict.decision, advisory=True), is_advisory_green=is_softened)
+    return replace(verdict, state="success") if verdict.is_advisory_green else verdict
 
 
-def due_for_ruling(review: ThisReview, prior: Prior, overrides: Overrides) -> list[Finding]:
-    """What the validator must see before the review is settled, worst first."""
-    findings, _ = _with_history(review, prior, overrides)
-    return sorted((finding for finding in findings if is_due(finding, same_commit=prior.same_commit)), key=gravity)
+def due_for_recheck(review: ThisReview, prior: Prior, overrides: Overrides, gate: Gate) -> list[Finding]:
+    """The earlier blocks that the validator must see with what has changed since."""
+    findings, gone = _with_prior(review, prior, overrides, gate)
+    carried = [finding for finding in findings if finding.carried and finding.status == "standing"]
+    due = {f.id: f for f in carried if f.history and f.history.judged != review.code.diff_digest}
+    told = {finding.id for finding in (*carried, *gone) if finding.history}
+    for earlier in prior.blocks:
+        for block in unanswered(earlier, findings, overrides.dismissals):
+            now = None if block.id in told else updated(block, earlier, review)
+            if now and not now.fix and (finding := stand_in(now, earlier, review)):
+                due.setdefault(finding.id, finding)
+    return sorted(due.values(), key=gravity)
 
 
-def _with_history(review: ThisReview, prior: Prior, overrides: Overrides) -> tuple[list[Finding], list[Finding]]:
-    findings, gone = carry(review, prior)
-    return dismiss(findings, overrides.dismissals, review.code.places), gone
+def due_for_ruling(review: ThisReview, prior: Prior, overrides: Overrides, gate: Gate) -> list[Finding]:
+    """The other findings that the validator must see, once the rechecks are in."""
+    findings, _ = _with_prior(review, prior, overrides, gate)
+    return sorted((finding for finding in findings if is_due(finding, gate)), key=gravity)
+
+
+def _with_prior(
+    review: ThisReview, prior: Prior, overrides: Overrides, gate: Gate
+) -> tuple[list[Finding], list[Finding]]:
+    code, (findings, gone) = review.code, carry(review, prior)
+    if not review.is_saved:
+        findings = [replace(f, gate_paths=gate_paths(f.path, code, gate)) for f in findings]
+    findings = dismiss(findings, overrides.dismissals, code.places)
+    return [with_appeal(finding, prior.appeals.get(finding.id), code) for finding in findings], gone
 
 
 def _decide(review: ThisReview, prior: Prior, overrides: Overrides, gate: Gate) -> Verdict:
-    findings, gone = _with_history(review, prior, overrides)
+    findings, gone = _with_prior(review, prior, overrides, gate)
     findings = [with_ruling(finding, review.rulings.get(finding.id)) for finding in findings]
     holds = tuple(block for block in review.grounds.holds if block.rule != "earlier_block")
     marked, score, decision = decide(findings, replace(review.grounds, holds=holds), gate)
 
-    blocks = tuple(block for each in prior.blocks for block in held(each, marked, overrides.dismissals, review))
-    if ids := {block.id for block in blocks}:
+    references = [
+        now
+        for earlier in prior.blocks
+        for block in unanswered(earlier, (*marked, *gone), overrides.dismissals)
+        if (now := updated(block, earlier, review))
+    ]
+    held = [block for block in references if not block.fix]
+    if ids := {block.id for block in held}:
         findings = [replace(f, status="standing", dismissal=None, carried=True) if f.id in ids else f for f in findings]
-        holds += (Block("earlier_block", _why_held(blocks), tuple(f.id for f in findings if f.id in ids)),)
+        holds += (Block("earlier_block", _why_held(held), tuple(f.id for f in findings if f.id in ids)),)
         marked, score, decision = decide(findings, replace(review.grounds, holds=holds), gate)
 
-    shown = {finding.id for finding in marked}
-    unseen = (d for d in overrides.dismissals if isinstance(d.finding, BlockRef) and d.same_commit)
     return Verdict(
         kind=decision.result,
         decision=decision,
         state=STATES[decision.result],
         score=score,
-        findings=marked,
+        findings=tuple(with_history(finding, review.code) for finding in marked),
         gone=tuple(gone),
-        held=blocks,
-        warnings=tuple(
-            f"{each.waiver.who} dismissed the earlier block `{each.finding.id}`: {each.waiver.reason}"
-            for each in unseen
-            if each.finding.id not in shown
-        ),
+        references=tuple(references),
     )
 
 
 def _undecided(run: NoReview, prior: Prior) -> Verdict:
     earlier = prior.verdict if run.kind == "restated" else None
-    why, result = (earlier.description, earlier.result) if earlier else (run.why, "incomplete")
+    why, result = (earlier.description or run.why, earlier.result) if earlier else (run.why, "incomplete")
     decision = Decision(
-        outcome="incomplete" if result == "tolerated" else result,
+        outcome="pass" if result == "pass" else "blocked" if result == "blocked" else "incomplete",
         reason=why,
         green=STATES[result] == "success",
         mode="findings",
@@ -117,7 +142,7 @@ def _gives_way(review: ThisReview | NoReview, verdict: Verdict, earlier: Earlier
         return review.kind == "failed" and earlier.is_concurrent
     if verdict.decision.outcome != "incomplete" or earlier.result != "pass":
         return False
-    is_blameless = review.restricted or all(gap.outage for gap in verdict.decision.gaps)
+    is_blameless = review.restricted or all(gap.outage or gap.skipped for gap in verdict.decision.gaps)
     return earlier.is_concurrent or (is_blameless and not review.interrupted and earlier.basis == review.basis)
 
 

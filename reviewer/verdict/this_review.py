@@ -1,30 +1,13 @@
 """What one run has learnt, as `settle` takes it."""
 
-import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from reviewer.chairman.findings import Finding, Ruling
-from reviewer.chairman.placement import Places
-from reviewer.change.model import FileChange
-from reviewer.verdict.decision import Grounds
-
-
-class ReviewedCode:
-    """The files under review. Empty for a saved review, which is settled again on the commit that it was made on."""
-
-    def __init__(self, files: Sequence[FileChange] = (), redacted: Sequence[FileChange] = ()) -> None:
-        self._files = files
-        self.places = Places(redacted)  # quotes are of the code as models saw it
-
-    @cached_property
-    def digests(self) -> Mapping[str | None, str]:
-        """By path. A finding without a path is about every file."""
-        by_path = {file.path: file.digest() for file in self._files}
-        everything = " ".join(f"{path}:{by_path[path]}" for path in sorted(by_path))
-        return dict([*by_path.items(), (None, hashlib.sha256(everything.encode()).hexdigest()[:16])])
+from reviewer.verdict.decision import Gap, Grounds
+from reviewer.verdict.prior import Readings
+from reviewer.verdict.reviewed_code import ReviewedCode
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,6 +15,10 @@ class ThisReview:
     findings: tuple[Finding, ...]
     grounds: Grounds
     rulings: Mapping[str, Ruling] = field(default_factory=dict)  # by the ids that `due_for_ruling` gave
+    rechecks: Mapping[str, tuple[Ruling, ...]] = field(default_factory=dict)  # by those of `due_for_recheck`
+    validators: int | None = None  # how many different models can rule; None with the validator off
+    read_earlier: frozenset[str] = frozenset()  # files that keep their findings, and were not read again
+    readings: Readings = field(default_factory=Readings)  # what a later review need not read again
     is_saved: bool = False  # so it has taken in the prior's findings already
     gone: tuple[Finding, ...] = ()  # of a saved review
     code: ReviewedCode = field(default_factory=ReviewedCode)
@@ -39,6 +26,13 @@ class ThisReview:
     basis: str = ""  # two reviews of one commit with the same basis answer the same question
     interrupted: bool = False
     restricted: bool = False  # GitHub withheld the keys, or write access
+
+    def with_gaps(self, *gaps: Gap) -> "ThisReview":
+        """In place of its own."""
+        return replace(self, grounds=replace(self.grounds, gaps=gaps))
+
+    def interrupted_by(self, why: str) -> "ThisReview":
+        return replace(self.with_gaps(Gap(why), *self.grounds.gaps), interrupted=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,7 @@ from tests.fakes.vendors import KEYS, Fail
 
 BEFORE = {"README.md": "# Shop\n", "prices.py": "RATE = 20\n"}
 FIXED = ORDERS.replace('id = " + order_id)', 'id = ?", (order_id,))')
+IS_FIXED = {"ruling": "refuted", "reason": "The id is a parameter now.", "quote": 'id = ?", (order_id,))'}
 RESTRICTED = {"keys": (), "permissions": {"contents": "read", "pull-requests": "read", "statuses": "read"}}
 
 
@@ -108,7 +109,14 @@ class Project:
         self.github.commit(branch, {CONFIG_PATH: text})
 
     def models_say(self, *findings):
-        self.vendors.respond = lambda call: reply(*findings) if call.kind == "review" else UNSURE
+        """The validator is unsure of all but the one fix that it knows."""
+
+        def respond(call):
+            if call.kind == "review":
+                return reply(*findings)
+            return IS_FIXED if IS_FIXED["quote"] in call.user.partition("What changed since")[2] else UNSURE
+
+        self.vendors.respond = respond
 
     def models_fail(self, fault):
         self.vendors.respond = lambda call: Fail(fault)

@@ -196,8 +196,8 @@ def test_the_schedule_puts_the_true_verdict_back_once(project, a_day_passes, fin
     assert not any("Bypassed" in comment["body"] for comment in project.summaries)
 
 
-def test_with_no_bypass_the_schedule_takes_one_request(project):
-    assert project.schedule().requests == ["GET contents/BYPASS-AUDIT.json"]
+def test_with_no_open_pull_request_the_schedule_takes_two_requests(project):
+    assert project.schedule().requests == ["GET contents/BYPASS-AUDIT.json", "GET pulls"]
 
 
 def test_the_queue_inherits_a_bypass_only_while_it_lasts(project, blocked, a_day_passes):

@@ -4,6 +4,7 @@ import hashlib
 
 import pytest
 
+from tests.action.project import FIXED
 from tests.fakes.scripted import CONFIRMED, ORDERS, UNSURE, injection, reply, said
 
 LONG = "".join(f"value_{number} = {number}\n" for number in range(1, 201))
@@ -139,7 +140,7 @@ def test_a_block_that_comes_back_gets_a_new_thread_and_one_that_stayed_does_not(
     project.github.threads[0]["resolved"] = True
     project.dispatch()
     project.models_say()
-    project.push({"orders.py": "ORDERS = []\n"})
+    project.push({"orders.py": FIXED})
     project.models_say(injection())
     project.push({"orders.py": ORDERS})
     assert [thread["resolved"] for thread in project.github.threads] == [True, False]

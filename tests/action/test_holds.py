@@ -119,12 +119,12 @@ def test_runs_that_reach_no_verdict_do_not_break_the_chain(project, blocked):
     assert (project.dispatch().code, project.state) == (1, "failure")
 
 
-def test_a_finding_about_the_whole_change_is_held_while_that_is_the_same(project):
+def test_a_finding_about_the_whole_change_is_held_until_it_is_fixed(project):
     project.configure(NO_SUMMARY)
     project.models_say(injection(path=None, line=None, quote=""))
     project.open()
     project.models_say()
-    assert (project.push({}).code, unrelated(project).code) == (1, 0)
+    assert (project.push({}).code, unrelated(project).code, project.push({"orders.py": FIXED}).code) == (1, 1, 0)
 
 
 def test_a_file_that_is_excluded_since_holds_nothing(project, blocked):
@@ -140,9 +140,8 @@ def test_a_held_id_is_dismissed_for_good(project, blocked):
 
 
 def test_a_refutation_after_a_push_clears_the_block_and_its_thread(project, blocked):
-    project.vendors.respond = lambda call: reply() if call.kind == "review" else REFUTED
     permissions = {"contents": "write", "pull-requests": "write", "statuses": "write"}
-    assert project.push({}, permissions=permissions).code == 0
+    assert project.push({"orders.py": FIXED}, permissions=permissions).code == 0
     assert project.github.threads[0]["resolved"] and unrelated(project).code == 0
 
 
@@ -153,7 +152,7 @@ def test_an_edited_state_cannot_have_its_finding_refuted(project, blocked):
     forged = pack(type(state)(head=state.head, base=state.base, report=None, others=state.standing))
     project.github.edit_comment(comment, comment["body"].replace(packed, forged))
     project.vendors.respond = lambda call: reply() if call.kind == "review" else REFUTED
-    assert [project.push({}).code for _ in range(2)] == [1, 1]
+    assert [project.push({"prices.py": f"RATE = {rate}\n"}).code for rate in (21, 22)] == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -203,3 +202,18 @@ def test_a_block_gets_out_and_holds_when_its_link_is_too_long(project, longest, 
     assert ("blocking=overflow" in project.github.statuses[project.head()][-1]["target_url"]) == has_mark
     assert unrelated(project).code == 1
     assert project.push({"orders.py": FIXED}).code == 0
+
+
+@pytest.mark.parametrize("longest", [100, 150, 200, 240, 280])
+def test_a_link_that_github_cuts_short_loses_no_block(project, longest):
+    def cut(request):
+        request.body["target_url"] = request.body.get("target_url", "")[:longest]
+
+    project.github.before("POST statuses", cut, times=1000)
+    project.models_say(injection(), said(priority="P0"))
+    run = project.open()
+    assert (run.code, project.state) == (1, "failure") and "whole link" in run.summary
+    project.github.comments.clear()
+    project.models_say()
+    assert (project.dispatch().code, project.enqueue()[1]["state"] == "success") == (1, False)
+    assert unrelated(project).code == 1

@@ -32,6 +32,7 @@ def test_three_vendors_block_a_pull_request_and_no_secret_shows(project, tmp_pat
     assert not any("The author's" in call.text for call in project.vendors.calls)
     assert {name: value for name, value in run.outputs.items() if not name.endswith("_path")} == {
         "outcome": "blocked",
+        "head_sha": project.head(),
         "score": "8.55",
         "tier": "important",
         "findings_count": "1",

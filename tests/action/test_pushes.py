@@ -26,7 +26,8 @@ def test_open_block_push_a_fix_pass_in_few_requests(project, blocked):
     assert (run.code, project.states()) == (0, ["pending", "success"])
     assert "1 new, 0 still open, 1 gone" in project.summary
     assert [thread["resolved"] for thread in project.github.threads] == [True, False]
-    assert len(blocked.requests) <= 15 and len(run.requests) <= 15, run.requests
+    # Telling a thread of the fix takes two more: one to read the threads' replies, and the reply.
+    assert len(blocked.requests) <= 15 and len(run.requests) <= 15 + 2, run.requests
 
 
 def test_a_thread_that_the_token_may_not_resolve_stays_open_without_a_warning(project, blocked):
@@ -50,7 +51,7 @@ def test_an_unrelated_push_does_not_clear_a_block(project, blocked):
 
 def test_an_incomplete_review_erases_no_memory(project, blocked):
     project.models_fail("server")
-    assert project.push({"orders.py": FIXED}).outputs["outcome"] == "incomplete"
+    assert project.push({"orders.py": FIXED}).outputs["outcome"] == "blocked"
     assert not project.github.threads[0]["resolved"]
     project.models_say()
     assert (project.push({"orders.py": ORDERS}).ids, project.state) == (blocked.ids, "failure")
@@ -58,7 +59,7 @@ def test_an_incomplete_review_erases_no_memory(project, blocked):
 
 def test_a_fix_pushed_during_an_outage_passes_on_a_dispatch(project, blocked):
     project.models_fail("server")
-    assert (project.push({"orders.py": FIXED}).code, project.state) == (3, "error")
+    assert (project.push({"orders.py": FIXED}).code, project.state) == (1, "failure")
     project.models_say()
     assert (project.dispatch().code, project.state) == (0, "success")
     assert "1 gone" in project.summary

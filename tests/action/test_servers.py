@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewer.action import comments
+from reviewer.action import inline
 from tests.fakes.github_server import Response
 from tests.fakes.scripted import injection
 
@@ -33,7 +33,7 @@ def test_the_barest_server_and_event_get_their_verdict(project, findings, code, 
     project.models_say(*findings)
     github.fail("GET (commits|issues|compare|contents|git)|POST graphql", 404, "Not Found")
     github.reword("POST statuses", lambda _: answer)
-    github.reword("GET pulls/1", lambda pull: {"head": {"sha": pull["head"]["sha"]}, "base": {"ref": "main"}})
+    github.reword("GET pulls/1$", lambda pull: {"head": {"sha": pull["head"]["sha"]}, "base": {"ref": "main"}})
     run = project.run("pull_request", {"pull_request": {"number": 1}})
     assert (run.code, project.states(), len(project.summaries)) == (code, ["pending", state], 1)
 
@@ -66,7 +66,7 @@ def test_a_strange_answer_about_threads_costs_nothing(project):
 
 
 def test_a_bug_after_the_verdict_is_a_warning(project, monkeypatch):
-    monkeypatch.setattr(comments, "worth_a_comment", None)
+    monkeypatch.setattr(inline, "worth_a_comment", None)
     run = project.open()
     assert (run.code, project.states()) == (0, ["pending", "success"])
     assert "No inline comments were posted" in run.summary

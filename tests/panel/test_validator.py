@@ -32,9 +32,15 @@ def test_a_refutation_removes_a_lone_finding_and_keeps_it_in_the_report():
         {"claude": reply(injection(category="reliability"))},
     ],
 )
-def test_what_several_reported_or_a_protected_p0_is_only_disputed(answers):
+def test_what_several_reported_or_a_protected_p0_cannot_be_refuted(answers):
     report = Scripted(by_name(REFUTED, **answers)).review()
-    assert (report.outcome, report.findings[0].disputed) == ("blocked", True)
+    assert (report.outcome, report.findings[0].ruling) == ("blocked", None)
+
+
+def test_a_shared_finding_that_needs_a_confirmation_is_only_disputed():
+    regression = reply(said(priority="P2", regression=True))
+    report = Scripted(by_name(REFUTED, claude=regression, gpt=regression)).review(config="gate: {regressions: true}")
+    assert (report.outcome, report.findings[0].status, report.findings[0].disputed) == ("pass", "standing", True)
 
 
 @pytest.mark.parametrize("quote", ["", ")", "if order is None:", "raises AttributeError"])

@@ -39,7 +39,18 @@ def findings(state):
     return {name: {f["id"]: (f["status"], f["blocking"]) for f in found} for name, found in listed.items()}
 
 
-@pytest.mark.parametrize("name", STEPS)
+# The release let a block go when a comment was added to its file.
+CORRECTED = ("repeated", "incomplete")
+
+
+@pytest.mark.parametrize("name", CORRECTED)
+def test_a_released_block_outlasts_a_push_that_only_adds_a_comment(project, name):
+    before, event = STEPS[name]
+    run = event(PullRequest(project, before))
+    assert (project.state, [f["id"] for f in run.report["findings"] if f["blocking"]]) == ("failure", [NULL_ID])
+
+
+@pytest.mark.parametrize("name", [name for name in STEPS if name not in CORRECTED])
 def test_an_event_on_what_the_release_stored_leaves_all_that_the_release_left(project, name):
     before, event = STEPS[name]
     pull = PullRequest(project, before)
@@ -49,7 +60,8 @@ def test_an_event_on_what_the_release_stored_leaves_all_that_the_release_left(pr
 
     assert lost_values(statuses(then), statuses(now), may_differ={"seal", "until"}) == []
     assert lost_values(records(then), records(now), may_differ={"at", "until", "hash", "previous", "head"}) == []
-    assert threads(now) == threads(then)
+    # The release left a thread open when it knew the dismissed finding by its id alone.
+    assert threads(now) == [(finding, resolved or name == "dismissed-by-hash") for finding, resolved in threads(then)]
     assert lost_fields(summary_state(then), summary_state(now)) == []
     assert lost_values(summary_state(then), summary_state(now), may_differ={"report", "others", "spent_usd"}) == []
     assert findings(summary_state(now)) == findings(summary_state(then))
@@ -126,7 +138,7 @@ def test_a_block_that_only_the_summary_comment_remembers_holds(project):
 
 def test_what_an_incomplete_review_could_not_read_is_known_to_the_next(project):
     run = PullRequest(project, "incomplete").say("/review")
-    assert NULL_ID in [finding["id"] for finding in run.report["gone"]]
+    assert NULL_ID in [finding["id"] for finding in run.report["findings"] if finding["blocking"]]
 
 
 def test_a_dismissal_by_hash_covers_its_finding_when_it_is_reported_again(project):

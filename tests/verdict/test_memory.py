@@ -28,16 +28,8 @@ def test_no_rerun_clears_a_block(blocked, ruling):
     assert (again.outcome, finding.id, finding.recurrence) == ("blocked", blocked.findings[0].id, "unrepeated")
 
 
-def test_an_unrelated_push_keeps_the_block_until_the_validator_refutes_it(blocked):
+def test_an_unrelated_push_keeps_the_block(blocked):
     assert after(blocked, files=UNRELATED_PUSH).outcome == "blocked"
-    cleared = after(blocked, by_name(REFUTED), UNRELATED_PUSH)
-    assert (cleared.outcome, cleared.findings[0].status) == ("pass", "refuted")
-
-
-def test_a_refutation_that_was_outvoted_does_not_win_on_an_unrelated_push():
-    disputed = Scripted(by_name(REFUTED, claude=reply(injection()))).review()
-    again = after(disputed, by_name(REFUTED), UNRELATED_PUSH)
-    assert (again.outcome, again.findings[0].disputed) == ("blocked", True)
 
 
 def test_a_milder_retelling_does_not_clear_a_block(blocked):
@@ -68,11 +60,12 @@ def test_renaming_the_file_does_not_clear_a_block(blocked):
     assert (again.outcome, again.findings[0].path) == ("blocked", "sales.py")
 
 
-def test_a_finding_is_gone_once_its_file_has_changed_and_was_read(blocked):
-    fixed = {"orders.py": ORDERS.replace('" + order_id', '?", [order_id]')}
-    again = after(blocked, files=fixed)
-    assert (again.outcome, [finding.id for finding in again.gone]) == ("pass", [blocked.findings[0].id])
-    outage = after(blocked, lambda asked: ("server",), fixed)
+def test_a_finding_that_did_not_block_is_gone_once_its_file_was_read_again():
+    first = Scripted(by_name(claude=reply(said()))).review()
+    fixed = {"orders.py": ORDERS.replace(").total", ").get('total')")}
+    again = after(first, files=fixed)
+    assert (again.outcome, [finding.id for finding in again.gone]) == ("pass", [first.findings[0].id])
+    outage = after(first, lambda asked: ("server",), fixed)
     assert (outage.outcome, outage.gone) == ("incomplete", ())
 
 

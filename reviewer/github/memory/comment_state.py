@@ -3,7 +3,7 @@
 import base64
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal, TypeVar
 
@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from reviewer.chairman.findings import Claim, Finding
 from reviewer.report.model import Report
 from reviewer.verdict.gate import gravity
-from reviewer.verdict.prior import ANY_FILE
+from reviewer.verdict.prior import ANY_FILE, Readings
 
 MAX_PACKED = 30_000
 MAX_UNPACKED = 5_000_000
@@ -28,14 +28,21 @@ class CommentState:
     head: str
     base: str  # the branch
     report: Report | None  # None when its standing findings do not all fit
-    others: tuple[Finding, ...] = ()  # standing findings that are not in `report`
+    others: tuple[Finding, ...] = ()  # standing findings and fixed blocks that are not in `report`
     overflow: tuple[str, ...] = ()  # digests of the files whose blocking findings did not fit
     records: int = 0  # how many of the pull request's ledger records the run knew
     spent_usd: float = 0.0
+    readings: Readings = field(default_factory=Readings)  # only while `report` has every finding
 
     @property
     def standing(self) -> tuple[Finding, ...]:
-        return (*(self.report.standing if self.report else ()), *self.others)
+        return tuple(f for f in self.remembered if f.status == "standing" and not f.fix)
+
+    @property
+    def remembered(self) -> tuple[Finding, ...]:
+        """All that a later review must account for."""
+        told = (*self.report.findings, *(f for f in self.report.gone if f.fix)) if self.report else ()
+        return tuple(f for f in (*told, *self.others) if f.status == "standing" or f.won_appeal)
 
 
 def pack(state: CommentState) -> str:
@@ -66,22 +73,26 @@ def _ever_smaller(state: CommentState) -> Iterator[CommentState]:
         report = replace(
             report,
             warnings=tuple(dict.fromkeys((*report.warnings[:20], SHORTENED))),
-            reviewers=tuple(replace(reviewer, verdicts=()) for reviewer in report.reviewers),
+            reviewers=tuple(replace(reviewer, verdicts=(), lookups=()) for reviewer in report.reviewers),
             strengths=(),
             recommendations=(),
             file_analyses=(),
         )
         yield replace(state, report=report)
-        report = replace(report, findings=tuple(map(_slim, report.standing)), gone=(), files=())
-        yield replace(state, report=report, others=tuple(map(_slim, state.others)))
-
-    findings = sorted(state.standing, key=gravity)
+        fixed, others = tuple(_slim(f) for f in report.gone if f.fix), tuple(map(_slim, state.others))
+        report = replace(report, findings=tuple(map(_slim, report.findings)), gone=fixed, files=(), chunks=())
+        yield replace(state, report=report, others=others)
+        report = replace(report, findings=tuple(f for f in report.findings if f.status == "standing" or f.won_appeal))
+        yield replace(state, report=report, others=others, readings=Readings())
+    findings = sorted(state.remembered, key=lambda f: (not f.blocking, f.history is None, gravity(f)))
     for halvings in range(10):
         keep = 256 >> halvings
         left_out = (finding for finding in findings[keep:] if finding.blocking)
         digests = {*state.overflow, *(f.file_digest if f.path and f.file_digest else ANY_FILE for f in left_out)}
         overflow = tuple(sorted(digests)) if len(digests) <= MAX_DIGESTS else (ANY_FILE,)
-        yield replace(state, report=None, others=tuple(map(_slim, findings[:keep])), overflow=overflow)
+        yield replace(
+            state, report=None, others=tuple(map(_slim, findings[:keep])), overflow=overflow, readings=Readings()
+        )
 
 
 def _slim(finding: Finding) -> Finding:

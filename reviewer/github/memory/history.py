@@ -3,23 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import cast
 
 from reviewer.github.memory.status_state import StatusState, short_hash
 from reviewer.github.pull import PullRequest
 from reviewer.github.statuses import PostedStatus
-from reviewer.verdict.prior import STATES, EarlierVerdict, Result, State
+from reviewer.verdict.prior import STATES, AppealRef, EarlierVerdict, Result, State
 from reviewer.verdict.settle import Kind
 
 LONGEST_RUN = timedelta(hours=1)
 
 _STATES: dict[Kind, State] = dict([*STATES.items(), ("pending", "pending"), ("failed", "error")])
-# For a verdict whose own description gave way to a bypass or to another pull request.
-_DESCRIPTIONS: dict[Result, str] = {
-    "pass": "Pass",
-    "tolerated": "Incomplete, not reviewed: the models were unavailable",
-    "blocked": "Blocked: the findings are in the review",
-    "incomplete": "Incomplete: comment /review to try again",
-}
 
 
 def is_ahead(time: str) -> bool:
@@ -31,6 +25,7 @@ class StatusHistory:
     pull: PullRequest
     posted: Sequence[PostedStatus] = ()  # oldest first
     before: str = ""  # the head before this one, if this run's event names it
+    has_lost_block: bool = False  # a status says so, and GitHub did not keep its link
 
     @property
     def last(self) -> PostedStatus | None:
@@ -39,12 +34,12 @@ class StatusHistory:
 
     def verdict(self, first_own: int | None) -> EarlierVerdict | None:
         """`first_own` is the id of this run's first status."""
-        for result, description in _DESCRIPTIONS.items():
-            if (last := self.last) and (stored := last.status.stored).kind == result:
-                if last.status.state == STATES[result] and not stored.until:
-                    description = last.status.description
-                return EarlierVerdict(result, description, stored.basis, first_own is not None and last.id > first_own)
-        return None
+        if (last := self.last) is None:
+            return None
+        stored, result = last.status.stored, cast(Result, last.status.stored.kind)
+        is_own_text = not stored.until and (last.status.state == STATES[result] or stored.advisory)
+        description = last.status.description if is_own_text else ""
+        return EarlierVerdict(result, description, stored.basis, first_own is not None and last.id > first_own)
 
     @property
     def has_verdict(self) -> bool:
@@ -80,6 +75,15 @@ class StatusHistory:
     def bypassed_until(self) -> str:
         """What the last status says, even if that time is past."""
         return next((posted.status.stored.until for posted in self._of(self.pull.number)), "")
+
+    @property
+    def is_advisory_green(self) -> bool:
+        return next((posted.status.stored.advisory for posted in self._of(self.pull.number)), False)
+
+    @property
+    def appeals(self) -> list[tuple[int, AppealRef]]:
+        """Each with the id of the status that tells of it."""
+        return [(posted.id, appeal) for posted in self._of(self.pull.number) for appeal in posted.status.stored.appeals]
 
     def others_not_green(self) -> dict[int, State]:
         """Other pull requests that have had this commit as their head."""

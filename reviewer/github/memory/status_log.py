@@ -6,10 +6,11 @@ from functools import cached_property
 
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.memory.history import StatusHistory
+from reviewer.github.memory.status_state import StatusState
 from reviewer.github.people import own_login
 from reviewer.github.pull import PullRequest, get_pull
 from reviewer.github.statuses import PostedStatus, Status, list_statuses, post_status
-from reviewer.verdict.prior import State
+from reviewer.verdict.prior import AppealRef, State
 
 MAX_HEADS = 50
 
@@ -18,12 +19,14 @@ class StatusLog:
     def __init__(self, client: Client, pull: PullRequest, before: str, warn: Callable[[str], None]) -> None:
         self.head = StatusHistory(pull, before=before)  # without what this run has posted
         self.own: list[int] = []  # the ids of that
+        self.kept: StatusState | None = None  # of the last that it posted
         self.rival: tuple[int, State] | None = None
         self.denial: GitHubError | None = None  # the token may not set the status
         self._client = client
         self._pull = pull
         self._warn = warn
         self._can_list = True
+        self._has_posted_block = False
         self._earlier: dict[str, StatusHistory] = {}
 
     @cached_property
@@ -36,7 +39,12 @@ class StatusLog:
         return self._can_list and not self.denial
 
     def read(self) -> None:
-        self.head = replace(self.head, posted=[each for each in self._list(self._pull.head) if each.id not in self.own])
+        posted, is_lost = self._list(self._pull.head)
+        # This run's own block may be the one without a link.
+        is_lost = self.head.has_lost_block if self._has_posted_block else is_lost
+        self.head = replace(
+            self.head, posted=[each for each in posted if each.id not in self.own], has_lost_block=is_lost
+        )
         others = ((get_pull(self._client, number), state) for number, state in self.head.others_not_green().items())
         self.rival = next(((p.number, state) for p, state in others if p.is_open and p.head == self._pull.head), None)
 
@@ -47,16 +55,19 @@ class StatusLog:
 
     def post(self, status: Status, url: str) -> None:
         try:
-            number, author = post_status(
-                self._client, self._pull.head, status.state, status.description, url, status.stored
-            )
+            receipt = post_status(self._client, self._pull.head, status.state, status.description, url, status.stored)
         except GitHubError as error:
             if not error.denied:
                 raise
             self.denial = error
-        else:
-            self.author = author or self.author
-            self.own += [number] if number else []
+            return
+        self.author, self.kept = receipt.author or self.author, receipt.stored
+        self.own += receipt.ids
+        self._has_posted_block |= status.state == "failure"
+        if receipt.stored != status.stored and status.stored.kind != "pending":
+            self._warn(
+                "GitHub did not keep the whole link of the status, so keep the summary comment: blocks depend on it."
+            )
 
     def vouches_for(self, commit: str, seal: str) -> bool:
         """Whether a status of ours on `commit` names this seal. The run that posted it may have ended just now."""
@@ -70,14 +81,23 @@ class StatusLog:
             if not history.has_verdict:
                 commits += [name for name in history.predecessors if name not in commits][: MAX_HEADS - len(commits)]
 
+    def appeals(self) -> dict[str, AppealRef]:
+        """On all heads that were read. A later status may only repeat an older word, so an outcome outranks `open`."""
+        told = [each for history in (self.head, *self._earlier.values()) for each in history.appeals]
+        return {
+            appeal.id: appeal
+            for _, appeal in sorted(told, key=lambda each: (each[1].state in ("won", "lost"), each[0]))
+        }
+
     def _history(self, commit: str) -> StatusHistory:
         return self.head if commit == self._pull.head else self._earlier.get(commit) or self._read(commit)
 
     def _read(self, commit: str) -> StatusHistory:
-        self._earlier[commit] = StatusHistory(replace(self._pull, head=commit), self._list(commit))
+        posted, is_lost = self._list(commit)
+        self._earlier[commit] = StatusHistory(replace(self._pull, head=commit), posted, has_lost_block=is_lost)
         return self._earlier[commit]
 
-    def _list(self, commit: str) -> list[PostedStatus]:
+    def _list(self, commit: str) -> tuple[list[PostedStatus], bool]:
         try:
             return list_statuses(self._client, commit, self.author)
         except GitHubError as error:
@@ -88,4 +108,4 @@ class StatusLog:
             elif commit == self._pull.head:  # any other may just be gone
                 self._can_list = False
                 self._warn(f"Earlier statuses could not be read. {error}")
-            return []
+            return [], False

@@ -1,12 +1,12 @@
 """What one run concluded, packed into the fragment of a status's link, where no text from a model ever goes."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import cast, get_args
+from typing import Any, cast, get_args
 from urllib.parse import parse_qsl, urlencode
 
-from reviewer.verdict.prior import ANY_FILE, OVERFLOW, BlockRef
+from reviewer.verdict.prior import ANY_FILE, OVERFLOW, AppealRef, BlockRef
 from reviewer.verdict.settle import Kind
 
 CONTEXT = "consensus-review"
@@ -28,26 +28,50 @@ class StatusState:
     until: str = ""  # the end of the bypass in force
     seal: str = ""  # `short_hash` of the state that the run put in the summary comment
     before: str = ""  # without a verdict: the head before this one, whose blocks nobody has taken over yet
+    advisory: bool = False  # the status is green only because `gate.enforce` was off
+    appeals: tuple[AppealRef, ...] = ()  # all of the pull request's that the run knew
 
     def encode(self) -> str:
-        score = "" if self.score is None else self.score
-        fields = {CONTEXT: VERSION, "pull": self.pull, "base": self.base, "kind": self.kind, "score": score}
-        fields |= {"blocking": " ".join(".".join(block).rstrip(".") for block in self.blocking), "basis": self.basis}
-        fields |= {"records": self.records, "until": self.until, "seal": self.seal, "before": self.before}
-        return urlencode({name: value for name, value in fields.items() if value != ""}, safe="*")
+        standing = [block for block in self.blocking if not block.fix]
+        fields = {
+            "pull": self.pull,
+            "base": self.base,
+            "kind": self.kind,
+            "score": "" if self.score is None else self.score,
+            "blocking": _join(block._replace(code="") for block in standing),
+            "code": _join((block.id, block.code) for block in standing if block.code),
+            "fixed": _join(block for block in self.blocking if block.fix),
+            "basis": self.basis,
+            "records": self.records,
+            "until": self.until,
+            "seal": self.seal,
+            "before": self.before,
+            "advisory": "1" * self.advisory,
+            "appeals": _join(self.appeals),
+        }
+        text = urlencode({name: value for name, value in fields.items() if value != ""}, safe="*")
+        return f"{CONTEXT}={VERSION}&size={len(text)}&{text}"  # so that a link which was cut shows it
 
     @classmethod
     def decode(cls, fragment: str) -> "StatusState | None":
+        """None for what is not ours, or not whole."""
         fields = dict(parse_qsl(fragment))
-        if CONTEXT not in fields or fields.get("kind") not in get_args(Kind):
+        is_cut = "size" in fields and fields["size"] != str(len(fragment.split("&", 2)[-1]))
+        if CONTEXT not in fields or is_cut or fields.get("kind") not in get_args(Kind):
             return None
+
+        def listed(name: str, length: int) -> list[list[Any]]:
+            return [each.split(".")[:length] for each in fields.get(name, "").split()]
+
         try:
+            code = dict(listed("code", 2))
             return cls(
                 pull=int(fields["pull"]),
                 base=fields["base"],
                 kind=cast(Kind, fields["kind"]),
-                blocking=tuple(
-                    BlockRef(*text.split(".")[: len(BlockRef._fields)]) for text in fields.get("blocking", "").split()
+                blocking=(
+                    *(BlockRef(*each)._replace(code=code.get(each[0], "")) for each in listed("blocking", 4)),
+                    *(BlockRef(*each) for each in listed("fixed", len(BlockRef._fields))),
                 ),
                 score=float(fields["score"]) if "score" in fields else None,
                 basis=fields.get("basis", ""),
@@ -55,8 +79,10 @@ class StatusState:
                 until=fields.get("until", ""),
                 seal=fields.get("seal", ""),
                 before=fields.get("before", ""),
+                advisory="advisory" in fields,
+                appeals=tuple(AppealRef(*each) for each in listed("appeals", len(AppealRef._fields))),
             )
-        except (KeyError, ValueError):
+        except (KeyError, TypeError, ValueError):
             return None
 
 
@@ -64,12 +90,15 @@ def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def condense(blocks: Iterable[BlockRef]) -> tuple[BlockRef, ...]:
-    """The first ones by name, and of the rest only their files."""
-    blocks = list(blocks)
+def condense(blocks: Sequence[BlockRef]) -> tuple[BlockRef, ...]:
+    """The first ones by name, and of the rest only their files. Those that have ended get the room that is left."""
     named: dict[str, BlockRef] = {}
-    for block in blocks:
+    for block in sorted(blocks, key=lambda block: bool(block.fix)):
         if block.id != OVERFLOW and len(named) < MAX_NAMED_BLOCKS - 1:
             named.setdefault(block.id, block)
-    digests = sorted({block.digest for block in blocks if block.id not in named})
+    digests = sorted({block.digest for block in blocks if block.id not in named and not block.fix})
     return (*named.values(), *map(BlockRef.overflow, digests if len(digests) <= MAX_NAMED_BLOCKS else [ANY_FILE]))
+
+
+def _join(references: Iterable[tuple[str, ...]]) -> str:
+    return " ".join(".".join(reference).rstrip(".") for reference in references)

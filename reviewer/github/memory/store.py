@@ -1,6 +1,6 @@
 """A pull request's memory as a Prior: the statuses know what blocked, and the summary comment knows it in detail."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from reviewer.agent.usage import Usage
@@ -13,7 +13,7 @@ from reviewer.github.pull import PullRequest
 from reviewer.github.threads import DISMISS_COMMAND
 from reviewer.report.markdown import render_markdown
 from reviewer.report.model import Report
-from reviewer.verdict.prior import OVERFLOW, BlockRef, EarlierBlocks, Prior
+from reviewer.verdict.prior import OVERFLOW, BlockRef, EarlierBlocks, Prior, Readings
 from reviewer.verdict.settle import Verdict
 
 
@@ -22,6 +22,7 @@ class StoredComment:
     summary: Summary | None = None
     state: CommentState | None = None  # only if it is known to be ours
     unverified: CommentState | None = None  # of this, nothing but the blocks is believed
+    is_sealed: bool = False  # a status proves that it is ours
 
 
 class Memory:
@@ -38,6 +39,8 @@ class Memory:
         if with_comment:
             self.read_comment()
         self._loaded = self.comment
+        if before := self.statuses.head.before:  # for its appeals, even if this head has had a verdict before
+            next(self.statuses.back_from(before))
         return self.prior()
 
     def read_comment(self) -> None:
@@ -51,29 +54,35 @@ class Memory:
         state = unpack(summary.packed) if summary else None
         if summary is None:
             self.comment = StoredComment()
-        # Without statuses the comment is all there is, and an edit could do no more than deleting it would.
-        elif state and (not self.statuses.is_available or self.statuses.vouches_for(state.head, _seal(summary))):
+        elif state and not self.statuses.is_available:
+            # The comment is all there is, and an edit of its findings could do no more than deleting it would.
             self.comment = StoredComment(summary, state)
+        elif state and self.statuses.vouches_for(state.head, _seal(summary)):
+            self.comment = StoredComment(summary, state, is_sealed=True)
         else:
             self.comment = StoredComment(summary, unverified=state)
             self._warn("The summary comment was edited, or no status vouches for it, so only its blocks count.")
 
     def status_prior(self) -> Prior:
-        """What the head's statuses say, as they were last read."""
+        """What the statuses say, as they were last read."""
         log = self.statuses
-        return Prior(
-            verdict=log.head.verdict(min(log.own, default=None)), is_running=log.head.is_running, rival=log.rival
-        )
+        verdict = log.head.verdict(min(log.own, default=None))
+        return Prior(verdict=verdict, is_running=log.head.is_running, rival=log.rival, appeals=log.appeals())
 
     def prior(self) -> Prior:
         """With the findings and blocks that `load` found."""
-        state = self._loaded.state
+        blocks, state = tuple(self._blocks(self._loaded)), self._loaded.state
+        prior = replace(self.status_prior(), blocks=blocks)
+        if state is None:
+            return prior
+        findings, gone = (state.report.findings, state.report.gone) if state.report else ((), ())
         return replace(
-            self.status_prior(),
-            findings=state.report.standing if state and state.report else (),
-            same_commit=state is not None and self._is_current(state),
-            older=state.others if state else (),
-            blocks=tuple(self._blocks(self._loaded)),
+            prior,
+            findings=findings,
+            commit=state.head,
+            same_commit=self._is_current(state),
+            older=(*state.others, *(finding for finding in gone if finding.fix)),
+            readings=state.readings if self._loaded.is_sealed else Readings(),
         )
 
     @property
@@ -86,23 +95,24 @@ class Memory:
         before = self.comment.state.spent_usd if self.comment.state else 0.0
         return before + sum(spend.cost_usd or 0.0 for spend in usage.reviewers)
 
-    def pack(self, report: Report, verdict: Verdict, records: int, spent_usd: float) -> str:
+    def pack(self, report: Report, verdict: Verdict, records: int, spent_usd: float, readings: Readings) -> str:
         """A bypass is left out, so that it can come and go under one seal."""
         # What the review neither repeats nor finds gone stays, so that an incomplete one erases nothing.
         told = {finding.id for finding in (*verdict.findings, *verdict.gone)}
-        earlier = self.comment.state.standing if self.comment.state else ()
+        earlier = self.comment.state.remembered if self.comment.state else ()
         state = CommentState(
             head=self._pull.head,
             base=self._pull.base,
-            report=report.with_verdict(verdict).with_bypass(None),
-            others=tuple(finding for finding in earlier if finding.id not in told),
-            overflow=tuple(block.digest for block in condense(verdict.held) if block.id == OVERFLOW),
+            report=report.with_bypass(None),
+            others=tuple(finding for finding in earlier if finding.id not in told and not finding.won_appeal),
+            overflow=tuple(block.digest for block in condense(verdict.references) if block.id == OVERFLOW),
             records=records,
             spent_usd=spent_usd,
+            readings=readings,
         )
         return pack(state)
 
-    def save_comment(self, shown: Report, packed: str | None = None) -> None:
+    def save_comment(self, shown: Report, packed: str | None = None, commented: Collection[str] = ()) -> None:
         """Without `packed`, it changes what an existing comment says and not what it remembers."""
         client, pull, existing = self._client, self._pull, self.comment.summary
         if not (packed := packed or (existing.packed if existing else None)):
@@ -110,7 +120,9 @@ class Memory:
         blob_url = f"{client.web_url}/blob/{pull.head}"
 
         def render(room: int) -> str:
-            return render_markdown(shown, max_bytes=room, blob_url=blob_url, dismiss_command=DISMISS_COMMAND)
+            return render_markdown(
+                shown, max_bytes=room, blob_url=blob_url, dismiss_command=DISMISS_COMMAND, commented=commented
+            )
 
         try:
             save_summary(client, pull.number, existing, packed, render)
@@ -127,16 +139,19 @@ class Memory:
         if state and not any(history.has_verdict for history in histories):
             histories += self.statuses.back_from(state.head)
         for history in histories:
+            is_head = history.pull == self._pull
+            commit = next(iter(history.predecessors), "") if is_head else history.pull.head
             for stored in history.last_verdicts:
-                same_commit = history.pull == self._pull and history.has_verdict
-                yield EarlierBlocks(_beside(comment, stored), stored.records, same_commit)
+                yield EarlierBlocks(_beside(comment, stored), stored.records, is_head and history.has_verdict, commit)
+            if history.has_lost_block and not state:
+                yield EarlierBlocks((BlockRef(OVERFLOW),), 0, is_head)
         if state:
             lost = comment.unverified.standing if comment.unverified else ()
             blocks = (
                 *map(BlockRef.overflow, state.overflow),
                 *(BlockRef.of(f, state.head) for f in lost if f.blocking),
             )
-            yield EarlierBlocks(blocks, state.records, self._is_current(state))
+            yield EarlierBlocks(blocks, state.records, self._is_current(state), state.head)
 
     def _is_current(self, state: CommentState) -> bool:
         return (state.head, state.base) == (self._pull.head, self._pull.base)
