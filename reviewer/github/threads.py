@@ -18,7 +18,8 @@ from reviewer.report.markdown import render_finding
 from reviewer.report.model import Report
 
 DISMISS_COMMAND = "/review dismiss {id} REASON"
-IN_A_FORK = "<sub>This is a fork, so give commands as comments on the pull request, and not in this thread.</sub>"
+ASK_COMMAND = "/review ask {id} QUESTION"
+IN_A_FORK = " This is a fork, so give commands as comments on the pull request, and not in this thread."
 # GitHub has one status, and no code, for all that can be wrong with a review.
 _ABOUT_AN_ANCHOR = re.compile(r"(?<![a-z])(line|path|position|side|hunk|diff)(?![a-z])", re.IGNORECASE)
 _THREADS = """
@@ -106,9 +107,8 @@ def _comment(finding: Finding, anchor: Anchor, pull: PullRequest) -> dict[str, A
     parts = [
         f"<!-- consensus-review:finding {finding.id} -->",
         render_finding(finding, dismiss_command=DISMISS_COMMAND, with_suggestion=anchor.suggestion is None),
+        f"<sub>To ask about it: `{ASK_COMMAND.format(id=finding.id)}`.{IN_A_FORK if pull.is_fork else ''}</sub>",
     ]
-    if pull.is_fork and finding.blocking:
-        parts.append(IN_A_FORK)
     if anchor.suggestion:
         parts.append(code_block(anchor.suggestion, "suggestion"))
     return {**anchor.as_json(), "body": "\n\n".join(parts)}

@@ -1,6 +1,7 @@
 """`/review ask`."""
 
 import copy
+import re
 
 import pytest
 
@@ -43,6 +44,12 @@ def test_in_the_conversation_it_takes_an_id_and_works_for_a_finding_without_a_th
     project.vendors.respond = lambda _: {"answer": ANSWER}
     assert project.comment(ASK).code == 2 and "/review ask ID QUESTION" in project.reply
     assert project.comment(f"/review ask {name} Why?").code == 0 and ANSWER in project.reply
+
+
+def test_the_command_that_the_inline_comment_shows_works(project, name):
+    (shown,) = re.findall(r"`(/review ask .*?)`", project.github.threads[0]["body"])
+    assert project.say_in_thread(shown.replace("QUESTION", "Why?")).code == 0
+    assert name not in project.vendors.calls[0].text and ANSWER in project.thread_replies()[0]
 
 
 def test_the_model_can_look_up_what_reviewers_can(project, name):
