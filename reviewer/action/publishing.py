@@ -77,7 +77,7 @@ class Publication:
 
     def _settle(self) -> tuple[Verdict, Report]:
         memory, usage = self.check.memory, self.report.usage
-        if memory.comment.state and usage.cost_usd is not None:
+        if memory.comment.state and usage.cost_usd is not None and not memory.has_unpriced_calls:
             usage = replace(usage, pull_request_cost_usd=memory.spent_with(usage))
         verdict = self.check.settle(self.review)
         return verdict, replace(self.report, usage=usage).with_verdict(verdict)

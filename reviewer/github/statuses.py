@@ -59,12 +59,12 @@ def post_status(
     return Receipt(ids, (created.get("creator") or {}).get("login"), kept)
 
 
-def list_statuses(client: Client, commit: str, author: str) -> tuple[list[PostedStatus], bool]:
+def list_statuses(client: Client, commit: str, *authors: str) -> tuple[list[PostedStatus], bool]:
     """Ours, oldest first; and whether a block was posted after the last verdict without its state."""
     found, is_lost = [], False
     pages = client.pages(f"commits/{quote(commit, safe='')}/statuses", needs=PERMISSION)
     for position, data in enumerate(reversed([*pages])):
-        if data.get("context") != CONTEXT or (data.get("creator") or {}).get("login", author) != author:
+        if data.get("context") != CONTEXT or (data.get("creator") or {}).get("login") not in (None, *authors):
             continue
         if stored := StatusState.decode((data.get("target_url") or "").partition("#")[2]):
             status = Status(data.get("state", "error"), data.get("description") or "", stored)
@@ -76,6 +76,8 @@ def list_statuses(client: Client, commit: str, author: str) -> tuple[list[Posted
 
 
 def _ever_shorter(stored: StatusState, commit: str) -> list[StatusState]:
+    if stored.recap:  # no verdict needs it
+        return [stored, *_ever_shorter(replace(stored, recap=""), commit)]
     standing = tuple(block._replace(code="") for block in stored.blocking if not block.fix)
     # A sealed comment stands in for `overflow`, and may know nothing of what other commits' reviews blocked.
     seal = stored.seal if all(commit.startswith(block.source) for block in standing) else ""

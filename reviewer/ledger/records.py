@@ -56,6 +56,7 @@ class Likeness(_Stored):
     quote: str
     file_digest: str | None
     wordings: tuple[Wording, ...] = Field(min_length=1)  # the leading one first, and whole
+    reviewers: tuple[str, ...] = ()  # for statistics
 
     @classmethod
     def of(cls, finding: Finding, clean: Callable[[str], str]) -> Self:
@@ -73,10 +74,11 @@ class Likeness(_Stored):
             quote=clean(finding.quote) if len(finding.quote) <= MAX_TEXT_LENGTH else "",
             file_digest=finding.file_digest,
             wordings=(wording(finding, None), *(wording(s, MAX_TEXT_LENGTH) for s in others[:MAX_OTHER_WORDINGS])),
+            reviewers=finding.reviewers,
         )
 
     def as_finding(self, name: str) -> Finding:
-        place = self.model_dump(exclude={"wordings", "file_digest"})
+        place = self.model_dump(exclude={"wordings", "file_digest", "reviewers"})
         claims = (Claim(reviewer="", **place, **wording.model_dump()) for wording in self.wordings)
         return Finding.rebuilt(name, *claims, file_digest=self.file_digest)
 

@@ -32,6 +32,7 @@ class CommentState:
     overflow: tuple[str, ...] = ()  # digests of the files whose blocking findings did not fit
     records: int = 0  # how many of the pull request's ledger records the run knew
     spent_usd: float = 0.0
+    has_unpriced_calls: bool = False  # which `spent_usd` leaves out
     readings: Readings = field(default_factory=Readings)  # only while `report` has every finding
 
     @property

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.memory.history import StatusHistory
+from reviewer.github.memory.recap import Recap
 from reviewer.github.memory.status_state import StatusState
 from reviewer.github.people import own_login
 from reviewer.github.pull import PullRequest, get_pull
@@ -27,6 +28,7 @@ class StatusLog:
         self._warn = warn
         self._can_list = True
         self._has_posted_block = False
+        self._recap = ""  # until the statuses have been read
         self._earlier: dict[str, StatusHistory] = {}
 
     @cached_property
@@ -40,6 +42,8 @@ class StatusLog:
 
     def read(self) -> None:
         posted, is_lost = self._list(self._pull.head)
+        if self.is_available:
+            self._recap = Recap.of(each for each in posted if each.status.stored.pull == self._pull.number).encode()
         # This run's own block may be the one without a link.
         is_lost = self.head.has_lost_block if self._has_posted_block else is_lost
         self.head = replace(
@@ -54,8 +58,9 @@ class StatusLog:
             self._read(commit)
 
     def post(self, status: Status, url: str) -> None:
+        stored = replace(status.stored, recap=self._recap)
         try:
-            receipt = post_status(self._client, self._pull.head, status.state, status.description, url, status.stored)
+            receipt = post_status(self._client, self._pull.head, status.state, status.description, url, stored)
         except GitHubError as error:
             if not error.denied:
                 raise

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast, get_args
 from urllib.parse import parse_qsl, urlencode
 
@@ -30,6 +30,7 @@ class StatusState:
     before: str = ""  # without a verdict: the head before this one, whose blocks nobody has taken over yet
     advisory: bool = False  # the status is green only because `gate.enforce` was off
     appeals: tuple[AppealRef, ...] = ()  # all of the pull request's that the run knew
+    recap: str = field(default="", compare=False)  # the encoded `Recap` of the statuses before it on this commit
 
     def encode(self) -> str:
         standing = [block for block in self.blocking if not block.fix]
@@ -48,6 +49,7 @@ class StatusState:
             "before": self.before,
             "advisory": "1" * self.advisory,
             "appeals": _join(self.appeals),
+            "recap": self.recap,
         }
         text = urlencode({name: value for name, value in fields.items() if value != ""}, safe="*")
         return f"{CONTEXT}={VERSION}&size={len(text)}&{text}"  # so that a link which was cut shows it
@@ -81,6 +83,7 @@ class StatusState:
                 before=fields.get("before", ""),
                 advisory="advisory" in fields,
                 appeals=tuple(AppealRef(*each) for each in listed("appeals", len(AppealRef._fields))),
+                recap=fields.get("recap", ""),
             )
         except (KeyError, TypeError, ValueError):
             return None

@@ -91,6 +91,10 @@ class Memory:
         state = self.comment.state
         return state.report if state and self._is_current(state) else None
 
+    @property
+    def has_unpriced_calls(self) -> bool:
+        return self.comment.state is not None and self.comment.state.has_unpriced_calls
+
     def spent_with(self, usage: Usage) -> float:
         before = self.comment.state.spent_usd if self.comment.state else 0.0
         return before + sum(spend.cost_usd or 0.0 for spend in usage.reviewers)
@@ -108,6 +112,7 @@ class Memory:
             overflow=tuple(block.digest for block in condense(verdict.references) if block.id == OVERFLOW),
             records=records,
             spent_usd=spent_usd,
+            has_unpriced_calls=report.usage.cost_usd is None or self.has_unpriced_calls,
             readings=readings,
         )
         return pack(state)
