@@ -19,6 +19,7 @@ def build_parser() -> argparse.ArgumentParser:
     from reviewer.cli.learn_arguments import add_learn
     from reviewer.cli.pipeline_arguments import add_pipeline_commands
     from reviewer.cli.setup_arguments import add_setup_commands
+    from reviewer.cli.stats_arguments import add_stats
 
     parser = argparse.ArgumentParser(
         prog="reviewer",
@@ -48,6 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_setup_commands(commands)
     add_pipeline_commands(commands)
     add_eval(commands)
+    add_stats(commands)
     add_learn(commands)
     return parser
 

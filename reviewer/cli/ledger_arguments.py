@@ -1,9 +1,10 @@
 """The flags of `reviewer bypass`, `reviewer dismiss` and `reviewer audit`."""
 
 import argparse
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from reviewer.cli.values import moment
 
 if TYPE_CHECKING:
     from reviewer.cli.arguments import Commands
@@ -30,7 +31,9 @@ def add_ledger_commands(commands: "Commands") -> None:
     filters.add_argument("--kind", choices=("bypass", "revocation", "dismissal"))
     filters.add_argument("--who", metavar="NAME", help="a login, or part of a name or address")
     filters.add_argument("--pr", type=int, metavar="N", help="a pull request's number")
-    filters.add_argument("--since", type=_moment, metavar="DATE", help="such as 2026-12-01; UTC unless it says so")
+    filters.add_argument(
+        "--since", type=moment, metavar="DATE", help="such as 2026-12-01 or 30d; UTC unless it says so"
+    )
     filters.add_argument("--active", action="store_true", help="only the bypasses that are in force")
     add_output(audit, "terminal", "json")
 
@@ -46,11 +49,3 @@ def _add_decision(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", type=Path, metavar="FILE", help="a JSON report (default: the last review here)")
     add_ledger(parser)
     parser.epilog = "exit codes: 0 on the record, 2 bad usage or input and nothing recorded, 4 our own bug"
-
-
-def _moment(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a date, such as 2026-12-01 or 2026-12-01T09:30") from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""What the reviews of many pull requests came to."""
