@@ -13,7 +13,10 @@ from pathlib import Path
 # Imported at first use, by us or by the SDKs themselves.
 LAZY = (
     "anyio._backends._asyncio",
+    "azure.identity",
+    "boto3",
     "genai_prices.data",
+    "google.auth.transport.requests",
     "httpcore2",
     "pathspec",
     "truststore",

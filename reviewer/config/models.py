@@ -50,6 +50,9 @@ FAMILIES: Mapping[ProviderName, tuple[Family, ...]] = {
         Family(r"gemini-3\b", 1_048_576, ("low", "high")),
         Family("", 1_048_576, None),
     ),
+    # A subscription may have a smaller window than the API.
+    "claude-cli": (Family("", 200_000, None),),
+    "codex-cli": (Family("", 272_000, EFFORTS[:4]),),
     "openai-compatible": (Family("", 32_768, None),),
 }
 

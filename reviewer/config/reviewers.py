@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from reviewer.config.section import ConfigSection, SettingError
 from reviewer.terms import LENSES, STATIC, Lens
 
-ProviderName = Literal["anthropic", "openai", "gemini", "openai-compatible"]
+ProviderName = Literal["anthropic", "openai", "gemini", "openai-compatible", "claude-cli", "codex-cli"]
 DEFAULT_MODELS: Mapping[ProviderName, str] = {
     "anthropic": "claude-sonnet-5-6",
     "openai": "gpt-6.2-sol",
@@ -25,6 +25,17 @@ PLATFORMS: Mapping[ProviderName, tuple[Platform, ...]] = {
 BEDROCK_PREFIXES = {"anthropic": "global.anthropic.", "openai": "openai."}
 KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-goog-api-key")
 CONNECTION_HEADERS = ("host", "connection", "content-length", "content-type", "transfer-encoding")
+
+
+class CodingAgent(NamedTuple):
+    program: str
+    vendor: ProviderName
+
+
+COMMANDS: Mapping[ProviderName, CodingAgent] = {
+    "claude-cli": CodingAgent("claude", "anthropic"),
+    "codex-cli": CodingAgent("codex", "openai"),
+}
 
 
 class Price(ConfigSection):
@@ -47,7 +58,7 @@ def is_web_address(url: str) -> bool:
 def _default_model(settings: dict[str, Any]) -> str:
     provider = settings.get("provider", "")
     prefix = BEDROCK_PREFIXES.get(provider, "") if settings.get("platform") == "bedrock" else ""
-    return prefix + DEFAULT_MODELS.get(provider, "")
+    return prefix + DEFAULT_MODELS.get(COMMANDS[provider].vendor if provider in COMMANDS else provider, "")
 
 
 def _variable_and_no_key(name: str) -> str:
@@ -71,7 +82,7 @@ Variable = Annotated[str, AfterValidator(_variable_and_no_key)]
 
 class Reviewer(ConfigSection):
     provider: ProviderName
-    """Whose API to call."""
+    """Whose API to call, or which signed-in command to run."""
     platform: Platform | None = None
     """The cloud through which to reach the provider's models. By default the vendor's own API."""
     name: str = Field(
@@ -97,7 +108,7 @@ class Reviewer(ConfigSection):
     price: Price | None = None
     """Prices for a model that the built-in table lacks or has wrong."""
     lookups: bool | None = None
-    """Whether the model may read and search the repository. On by default, except for `openai-compatible`."""
+    """Whether the model may read and search the repository. On by default for `anthropic`, `openai` and `gemini`."""
     auth: Literal["key", "oidc"] = "key"
     """With `oidc`, sign in to Anthropic or OpenAI with the GitHub workflow's identity, and use no key."""
     headers: dict[str, Annotated[str, BeforeValidator(_header_text)]] = Field(default_factory=dict)
@@ -107,6 +118,10 @@ class Reviewer(ConfigSection):
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+    @property
+    def vendor(self) -> ProviderName:
+        return COMMANDS[self.provider].vendor if self.provider in COMMANDS else self.provider
 
     @property
     def looks_up(self) -> bool:
@@ -142,6 +157,9 @@ class Reviewer(ConfigSection):
         if self.platform and self.platform not in PLATFORMS.get(self.provider, ()):
             served = ", ".join(name for name, platforms in PLATFORMS.items() if self.platform in platforms)
             raise SettingError(f"{self.platform} serves these providers only: {served}", "platform")
+        for key in ("api_key_env", "headers", "headers_env"):
+            if self.provider in COMMANDS and getattr(self, key):
+                raise SettingError(f"{self.provider} uses the command's own sign-in; remove this", key)
         if self.platform == "vertex" and self.api_key_env:
             raise SettingError("vertex takes Google Cloud credentials, and no key", "api_key_env")
         if self.auth == "oidc":

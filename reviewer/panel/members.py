@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reviewer.config.reviewers import DEFAULT_MODELS, ProviderName, Reviewer
+from reviewer.config.reviewers import COMMANDS, DEFAULT_MODELS, ProviderName, Reviewer
 from reviewer.config.settings import Config
 from reviewer.providers.keys import key_variable, why_no_sign_in
 
@@ -25,10 +25,10 @@ def lacks_key(reviewer: Reviewer, environ: Mapping[str, str]) -> bool:
 def how_to_sign_in(config: Config, environ: Mapping[str, str]) -> str:
     """What would give an empty panel a model, as the end of a sentence."""
     variables = ", ".join(dict.fromkeys(filter(None, map(key_variable, candidates(config)))))
-    ways = [f"set a key ({variables})"] if variables else []
-    if any(reviewer.auth == "oidc" for reviewer in config.reviewers):
-        ways.append("run it in a GitHub Actions job with the permission id-token: write, which auth: oidc needs")
-    return ", or ".join(ways)
+    others = (why_no_sign_in(reviewer, environ) for reviewer in config.reviewers if not key_variable(reviewer))
+    offered = [f"--provider {name}" for name in COMMANDS if not lacks_key(Reviewer(provider=name), environ)]
+    ways = "; ".join(dict.fromkeys(filter(None, [variables and f"set a key ({variables})", *others])))
+    return f"{ways}, or use your signed-in tool with `reviewer run {' '.join(offered)}`" if offered else ways
 
 
 def panel_of(config: Config, environ: Mapping[str, str]) -> tuple[Reviewer, ...]:

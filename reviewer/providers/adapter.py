@@ -183,13 +183,6 @@ def _schema_instruction(request: Request) -> str:
     return f"Reply with one JSON object that follows this schema:\n{schema}"
 
 
-def count(usage: object, *path: str) -> int:
-    """A figure from a vendor's usage report; 0 where it is absent, null or no count."""
-    for name in path:
-        usage = usage.get(name) if isinstance(usage, dict) else None
-    return int(usage) if isinstance(usage, int | float) and 0 <= usage < 1e12 else 0
-
-
 def _mended(text: str) -> str:
     """Joins a surrogate pair that was split between two events, and replaces a lone half."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -9,11 +9,12 @@ from urllib.parse import quote
 
 import httpx2
 
-from reviewer.providers.adapter import CONVERSATION_CACHE_MARKS, Adapter, Draft, Json, count, read_stream, system_blocks
+from reviewer.providers.adapter import CONVERSATION_CACHE_MARKS, Adapter, Draft, Json, read_stream, system_blocks
 from reviewer.providers.anthropic_client import Client, open_client
-from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
+from reviewer.providers.protocol import Fault, Request, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import SCHEMA_WORDS
 from reviewer.providers.transport import Event, parse_event
+from reviewer.providers.usage import anthropic_tokens
 
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 
@@ -102,7 +103,7 @@ def _take(message: Json, draft: Draft, event: Event) -> None:
     """`message` gathers the usage figures and the stop reason, which several events bring in parts."""
     match event["type"]:
         case "message":  # the whole of it, from a gateway that does not stream
-            draft.items, draft.tokens = event["content"], _tokens(event.get("usage") or {})
+            draft.items, draft.tokens = event["content"], anthropic_tokens(event.get("usage") or {})
             _stop(event, draft)
         case "content_block_start":
             draft.items.append(event["content_block"])
@@ -113,7 +114,7 @@ def _take(message: Json, draft: Draft, event: Event) -> None:
         case "message_start" | "message_delta":
             news = {**(event.get("message", event).get("usage") or {}), **event.get("delta", {})}
             message.update((name, value) for name, value in news.items() if value is not None)
-            draft.tokens = _tokens(message)
+            draft.tokens = anthropic_tokens(message)
         case "message_stop":
             _stop(message, draft)
 
@@ -121,9 +122,3 @@ def _take(message: Json, draft: Draft, event: Event) -> None:
 def _stop(message: Event, draft: Draft) -> None:
     draft.stop = message.get("stop_reason")
     draft.detail = (message.get("stop_details") or {}).get("category") or ""
-
-
-def _tokens(usage: Event) -> Tokens | None:
-    cached, written = count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
-    sent = count(usage, "input_tokens") + cached + written
-    return Tokens(sent, count(usage, "output_tokens"), cached, written) if sent else None

@@ -1,13 +1,15 @@
 """From a reviewer's settings to its provider."""
 
 import gc
+import json
 import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from reviewer.config.reviewers import Reviewer
+from reviewer.config.reviewers import COMMANDS, Reviewer
 from reviewer.providers.endpoint import Endpoint, find_endpoint
+from reviewer.providers.imitation import ImitatedTools
 from reviewer.providers.protocol import Provider
 
 # The SDKs share dependencies with circular imports, which two threads can see half loaded. Taking turns is no slower.
@@ -16,6 +18,12 @@ _importing = threading.Lock()
 
 def connect(reviewer: Reviewer, environ: Mapping[str, str]) -> Provider:
     """Blocks while it imports the one SDK. Sends nothing. Raises CallError for an unusable key, address or sign-in."""
+    if reviewer.provider in COMMANDS:
+        from reviewer.providers.claude_cli import ClaudeCli
+        from reviewer.providers.codex_cli import CodexCli
+
+        command = ClaudeCli if reviewer.provider == "claude-cli" else CodexCli
+        return ImitatedTools(command(reviewer, environ), json.loads)
     with _importing, _without_collection():
         from reviewer.providers.sign_in import prepare_cloud, sign_in_failure
 
@@ -55,7 +63,7 @@ def _adapter(endpoint: Endpoint) -> Provider:
             from reviewer.providers.gemini import Gemini
 
             return Gemini(endpoint)
-        case "openai-compatible":
+        case _:
             from reviewer.providers.openai_chat import OpenAIChat
 
             return OpenAIChat(endpoint)

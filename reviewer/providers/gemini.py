@@ -8,10 +8,11 @@ import httpx2
 from google import genai
 from google.genai import types
 
-from reviewer.providers.adapter import Adapter, Draft, Json, count, read_stream, system_blocks
+from reviewer.providers.adapter import Adapter, Draft, Json, read_stream, system_blocks
 from reviewer.providers.protocol import Fault, Request, Tokens, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import SCHEMA_WORDS, SYSTEM_WORDS, Rejection
 from reviewer.providers.transport import Event, parse_event, ssl_context
+from reviewer.providers.usage import count
 
 REFUSALS = "SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII MODEL_ARMOR ESCALATION PUP_LIMITED_DISABLED"
 

@@ -1,9 +1,10 @@
 """How a reviewer signs in, and where its calls go, as far as the config and the environment tell."""
 
+import shutil
 from collections.abc import Iterable, Mapping
 from urllib.parse import urlsplit
 
-from reviewer.config.reviewers import ProviderName, Reviewer, is_web_address
+from reviewer.config.reviewers import COMMANDS, ProviderName, Reviewer, is_web_address
 from reviewer.providers.platforms import SERVICES, Service, places
 
 VENDORS: Mapping[ProviderName, Service] = {
@@ -33,6 +34,11 @@ def needs_key(reviewer: Reviewer) -> bool:
 
 def why_no_sign_in(reviewer: Reviewer, environ: Mapping[str, str]) -> str | None:
     """What is lacking, with its fix. Only trying tells whether a cloud finds credentials, so that counts as able."""
+    if command := COMMANDS.get(reviewer.provider):
+        if value(environ, "GITHUB_EVENT_NAME"):
+            return f"{reviewer.provider} is for local use: a workflow needs a key, a platform or auth: oidc"
+        if not shutil.which(command.program, path=environ.get("PATH", "")):
+            return f"{command.program} is not on the PATH: install it and sign in"
     if reviewer.auth == "oidc" and not all(value(environ, name) for name in WORKFLOW_IDENTITY):
         return "no workflow identity: auth: oidc needs a GitHub Actions job with the permission id-token: write"
     if needs_key(reviewer) and not find_key(reviewer, environ):
@@ -63,6 +69,8 @@ def base_url(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
 def address(reviewer: Reviewer, environ: Mapping[str, str]) -> str:
     """Where the code goes, fit to be shown: without a password or a query."""
     url = base_url(reviewer, environ)
+    if not url and reviewer.provider in COMMANDS:
+        return f"command://{COMMANDS[reviewer.provider].program}"
     if not is_web_address(url):
         return "an invalid address"
     parts = urlsplit(url)

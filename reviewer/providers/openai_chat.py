@@ -8,10 +8,11 @@ from functools import partial
 from typing import ClassVar
 
 from reviewer.providers.adapter import Draft, Json
-from reviewer.providers.openai_client import OpenAIAdapter, function, read_usage, strict_schema
+from reviewer.providers.openai_client import OpenAIAdapter, function, strict_schema
 from reviewer.providers.protocol import CallError, Fault, Request, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, unknown_model
 from reviewer.providers.transport import Event
+from reviewer.providers.usage import openai_tokens
 
 REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
 # Depending on its version, Ollama keeps a window's worth of tokens, one fewer, or half a window and two or three.
@@ -127,7 +128,7 @@ def _take(body: Json, open_calls: dict[object, Json], draft: Draft, event: Event
             draft.stop = choice.get("finish_reason") or draft.stop
         if draft.stop == "tool_calls" and "tool_calls" not in message:
             draft.stop = "tool_calls, with no call"
-    if tokens := read_usage(event.get("usage"), "prompt_tokens", "completion_tokens"):
+    if tokens := openai_tokens(event.get("usage"), "prompt_tokens", "completion_tokens"):
         draft.tokens = tokens
         if event.get("system_fingerprint") == "fp_ollama" and _was_shortened(body, tokens.input):
             raise CallError(

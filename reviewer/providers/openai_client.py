@@ -7,9 +7,9 @@ from typing import Any
 import httpx2
 from openai import AsyncOpenAI, RequestOptions, omit, providers
 
-from reviewer.providers.adapter import Adapter, Draft, Json, count, read_stream
+from reviewer.providers.adapter import Adapter, Draft, Json, read_stream
 from reviewer.providers.endpoint import Endpoint
-from reviewer.providers.protocol import Request, Tokens, Tool
+from reviewer.providers.protocol import Request, Tool
 from reviewer.providers.sign_in import entra_tokens, workflow_token
 from reviewer.providers.transport import TIMEOUT, Event, parse_event
 
@@ -66,9 +66,3 @@ def function(tool: Tool) -> Json:
 
 def strict_schema(request: Request) -> Json:
     return {"name": request.schema_name, "strict": True, "schema": dict(request.schema)}
-
-
-def read_usage(usage: object, sent: str, received: str) -> Tokens | None:
-    """The two APIs report usage in one shape under different names."""
-    cached, written = (count(usage, f"{sent}_details", name) for name in ("cached_tokens", "cache_write_tokens"))
-    return Tokens(count(usage, sent), count(usage, received), cached, written) if count(usage, sent) else None

@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 from reviewer.config import models
 from reviewer.providers.adapter import Draft, Json, system_blocks
-from reviewer.providers.openai_client import OpenAIAdapter, function, read_usage, strict_schema
+from reviewer.providers.openai_client import OpenAIAdapter, function, strict_schema
 from reviewer.providers.protocol import Fault, Request, ToolCall, Turn, UserMessage
 from reviewer.providers.rejections import SCHEMA_WORDS, STREAM_WORDS, SYSTEM_WORDS, Rejection
 from reviewer.providers.transport import Event
+from reviewer.providers.usage import openai_tokens
 
 CACHE_MARK = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 
@@ -96,7 +97,7 @@ def _take(draft: Draft, event: Event) -> None:
 
 
 def _take_whole(draft: Draft, response: Event) -> None:
-    draft.tokens = read_usage(response.get("usage"), "input_tokens", "output_tokens")
+    draft.tokens = openai_tokens(response.get("usage"), "input_tokens", "output_tokens")
     if response.get("error"):
         raise Rejection(response["error"])
     draft.stop = (response.get("incomplete_details") or {}).get("reason") or response["status"]

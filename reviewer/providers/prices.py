@@ -38,7 +38,7 @@ def cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
         cached = price.input if price.cached_input is None else price.cached_input
         surcharge = 1.25  # what the vendors that report cache writes charge for them
         return _at(Rates(price.input, price.output, cached, price.input * surcharge), tokens)
-    if tiers := RATES.get((reviewer.provider, vendor_model(reviewer))):
+    if tiers := RATES.get((reviewer.vendor, vendor_model(reviewer))):
         dollars = _at(next((rates for rates in reversed(tiers) if tokens.input > rates.above), tiers[0]), tokens)
     elif (listed := listed_cost(reviewer, tokens)) is None:
         return None
@@ -50,7 +50,7 @@ def cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
 
 def listed_cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
     """From the list that ships with genai-prices. What a compatible server charges, its model's name does not tell."""
-    if reviewer.provider not in PRICE_LISTS:
+    if reviewer.vendor not in PRICE_LISTS:
         return None
     from genai_prices import Usage, calc_price
 
@@ -61,7 +61,7 @@ def listed_cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
         cache_write_tokens=tokens.cache_written,
     )
     try:
-        return float(calc_price(usage, vendor_model(reviewer), provider_id=PRICE_LISTS[reviewer.provider]).total_price)
+        return float(calc_price(usage, vendor_model(reviewer), provider_id=PRICE_LISTS[reviewer.vendor]).total_price)
     except LookupError:
         return None
 
