@@ -5,11 +5,12 @@ import re
 from typing import TYPE_CHECKING
 
 from reviewer.cli.arguments import add_command, add_config, add_output
+from reviewer.cli.values import repository
 
 if TYPE_CHECKING:
     from reviewer.cli.arguments import Commands
 
-_REPOSITORY = r"(?!OWNER/)[\w-]+/(?!\.\.?(/|@|$))[\w.-]+"
+_ACTION = r"(?!OWNER/)[\w-]+/(?!\.\.?[/@])[\w.-]+(/[\w.-]+)*@[\w.+/-]+"
 
 
 def add_setup_commands(commands: "Commands") -> None:
@@ -25,7 +26,7 @@ def add_setup_commands(commands: "Commands") -> None:
 
     doctor = add_command(commands, "doctor", "Check the config, the workflows, the sign-ins and the model ids.")
     add_config(doctor)
-    doctor.add_argument("--repo", type=_repository, metavar="OWNER/REPO", help="also check that the status is required")
+    doctor.add_argument("--repo", type=repository, metavar="OWNER/REPO", help="also check that the status is required")
 
     config = add_command(commands, "config", "Print the settings in force, and where each came from.")
     add_config(config)
@@ -34,12 +35,6 @@ def add_setup_commands(commands: "Commands") -> None:
 
 
 def _action(text: str) -> str:
-    if not re.fullmatch(rf"{_REPOSITORY}(/[\w.-]+)*@[\w.+/-]+", text, re.ASCII):
+    if not re.fullmatch(_ACTION, text, re.ASCII):
         raise argparse.ArgumentTypeError(f"{text!r} is not OWNER/REPO@REF, such as acme/consensus-review@v1")
-    return text
-
-
-def _repository(text: str) -> str:
-    if not re.fullmatch(_REPOSITORY, text, re.ASCII):
-        raise argparse.ArgumentTypeError(f"{text!r} is not OWNER/REPO, such as acme/shop")
     return text

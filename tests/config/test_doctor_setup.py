@@ -65,7 +65,7 @@ def test_a_job_may_take_its_permissions_from_the_workflow(doctor, repo, permissi
 
 
 @pytest.mark.parametrize(
-    "example", [path for path in EXAMPLES if "expiry" not in path.name], ids=lambda path: path.name
+    "example", [path for path in EXAMPLES if not path.name.startswith("consensus-review-")], ids=lambda path: path.name
 )
 def test_every_example_passes(doctor, repo, example):
     repo.write({WORKFLOW: example.read_text().replace("OWNER/", "acme/")})
