@@ -28,6 +28,7 @@ UnknownReason = Literal[
     "earlier_cost",
     "unknown_price",
 ]
+HIDES_COST: set[UnknownReason] = {"comment_missing", "comment_unverified", "earlier_cost", "unknown_price"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

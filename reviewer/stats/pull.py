@@ -10,7 +10,15 @@ from reviewer.github.memory.comment_state import SHORTENED, CommentState
 from reviewer.github.memory.recap import CONFIG_BLOCK, Blocked, BlockState, Recap
 from reviewer.github.survey.history import PullHistory
 from reviewer.report import wording
-from reviewer.stats.model import BlockOutcome, BlockStats, FindingOutcome, FindingStats, PullStats, UnknownReason
+from reviewer.stats.model import (
+    HIDES_COST,
+    BlockOutcome,
+    BlockStats,
+    FindingOutcome,
+    FindingStats,
+    PullStats,
+    UnknownReason,
+)
 from reviewer.verdict.prior import OVERFLOW
 
 COMMENT_DELAY = timedelta(minutes=10)  # a run writes its comment within this time of its status
@@ -24,7 +32,6 @@ _RESULTS: dict[str, Literal["pass", "blocked", "incomplete", "skipped"]] = {
     "skipped": "skipped",
 }
 _STILL_STANDING: dict[str, BlockOutcome] = {"merged": "merged_regardless", "open": "open", "closed": "closed"}
-_HIDES_COST: set[UnknownReason] = {"comment_missing", "comment_unverified", "earlier_cost", "unknown_price"}
 
 
 def pull_stats(repository: str, history: PullHistory) -> PullStats:
@@ -52,7 +59,7 @@ class _Pull:
         listed = self.history.listed
         outcomes = {name: self._block_outcome(name, state) for name, state in self._blocks().items()}
         unknown = tuple(self._unknown(outcomes))
-        is_whole = self.state is not None and not _HIDES_COST.intersection(unknown)
+        is_whole = self.state is not None and not HIDES_COST.intersection(unknown)
         spent = self.state.spent_usd if self.state else 0.0
         return PullStats(
             repository=repository,

@@ -7,7 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 
 from reviewer.github.survey.reader import RepositoryHistory
-from reviewer.stats.model import BLOCK_OUTCOMES, FindingStats, PullStats, ReviewerStats, Spread, Stats, Totals
+from reviewer.stats.model import (
+    BLOCK_OUTCOMES,
+    HIDES_COST,
+    FindingStats,
+    PullStats,
+    ReviewerStats,
+    Spread,
+    Stats,
+    Totals,
+)
 from reviewer.stats.pull import pull_stats
 from reviewer.stats.unknown import unknowns
 
@@ -32,7 +41,7 @@ def _totals(pulls: Sequence[PullStats]) -> Totals:
     outcomes = Counter(block.outcome for pull in pulls for block in pull.blocks)
     costs = [pull.cost_usd for pull in pulls if pull.cost_usd is not None]
     reviewed = [pull for pull in pulls if pull.reviewed]
-    is_whole = all(pull.cost_is_whole for pull in pulls if pull.reviewed or pull.cost_usd is not None)
+    is_whole = all(pull.cost_is_whole for pull in pulls if pull.reviewed or HIDES_COST.intersection(pull.unknown))
     return Totals(
         pull_requests=len(pulls),
         reviewed=len(reviewed),

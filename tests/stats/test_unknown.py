@@ -69,6 +69,7 @@ def test_statuses_past_retention_are_not_taken_for_a_pass(project, github, stats
     github.statuses.clear()
     pull = only_pull(stats())
     assert (pull["result"], pull["reviewed"], pull["unknown"]) == ("none", False, ["no_status", "comment_unverified"])
+    assert stats().json["totals"]["cost_usd"] is None
 
 
 def test_a_comment_that_was_written_anew_lacks_the_cost_before_it(project, github, stats):
