@@ -19,7 +19,7 @@ from reviewer.errors import Exit
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.memory.status_state import CONTEXT
 from reviewer.github.required_checks import required_checks
-from reviewer.panel.members import candidates, lacks_key
+from reviewer.panel.members import candidates, lacks_key, offer_of_commands
 from reviewer.panel.panel import Panel
 from reviewer.plan.planner import check_settings
 from reviewer.providers.keys import key_variable
@@ -63,7 +63,7 @@ def _check_panel(config: Config, panel: Panel, environ: Mapping[str, str]) -> It
     reviewers = panel.reviewers or config.reviewers
     if not reviewers:
         variables = ", ".join(map(key_variable, candidates(config)))
-        yield Diagnosis("FAIL", f"no key is set: set one or more of {variables}")
+        yield Diagnosis("FAIL", f"no key is set: set one or more of {variables}{offer_of_commands(environ)}")
         return
     for key, quorum in config.gate.quorums().items():
         if len(reviewers) < quorum:

@@ -26,9 +26,14 @@ def how_to_sign_in(config: Config, environ: Mapping[str, str]) -> str:
     """What would give an empty panel a model, as the end of a sentence."""
     variables = ", ".join(dict.fromkeys(filter(None, map(key_variable, candidates(config)))))
     others = (why_no_sign_in(reviewer, environ) for reviewer in config.reviewers if not key_variable(reviewer))
-    offered = [f"--provider {name}" for name in COMMANDS if not lacks_key(Reviewer(provider=name), environ)]
-    ways = "; ".join(dict.fromkeys(filter(None, [variables and f"set a key ({variables})", *others])))
-    return f"{ways}, or use your signed-in tool with `reviewer run {' '.join(offered)}`" if offered else ways
+    ways = dict.fromkeys(filter(None, [variables and f"set a key ({variables})", *others]))
+    return "; ".join(ways) + offer_of_commands(environ)
+
+
+def offer_of_commands(environ: Mapping[str, str]) -> str:
+    """The end of a sentence about missing keys; empty unless a coding agent's command is installed."""
+    flags = " ".join(f"--provider {name}" for name in COMMANDS if not lacks_key(Reviewer(provider=name), environ))
+    return flags and f", or use your signed-in tool with `reviewer run {flags}`"
 
 
 def panel_of(config: Config, environ: Mapping[str, str]) -> tuple[Reviewer, ...]:

@@ -47,7 +47,7 @@ def quote(text: object, secrets: Iterable[str], most: int = QUOTED_CHARACTERS) -
     """A server's words as one short line, without the secrets, which some servers repeat."""
     line = JSON_WEB_TOKEN.sub("[token]", " ".join(str(text).split()))
     for secret in sorted(secrets, key=len, reverse=True):
-        line = line.replace(secret, "[key]")
+        line = line.replace(secret, "[key]") if len(secret) > 3 else line  # a placeholder such as `x` is in any text
     return line if len(line) <= most else line[: most - 1] + "…"
 
 

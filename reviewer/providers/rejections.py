@@ -14,35 +14,34 @@ from reviewer.providers.protocol import CallError, Fault
 
 # Vendors disagree on statuses (spent credit is a 400, 402 or 429), so their codes and words come first.
 WORDING: Mapping[Fault, str] = {
-    # A cap on money, or on a day's or a month's use. Waiting for a minute does not lift it, as it does a rate limit.
-    "quota": (
-        r"insufficient.?(quota|credit|balance|fund)|\bquota_exceeded|billing_(error|hard_limit|not_active)|limit: 0\b"
-        r"|(spend|spending|usage|cost|credit|billing|budget|key|hard)[ _-](limit|cap\b)|credit.balance|payment.required"
-        r"|(budget|credit|balance|fund|allowance)s?\b.{0,40}(exceeded|exhausted|depleted|reached|too low|used up)"
-        r"|(exceed\w*|out of|over|no more|not enough|reached|max)\b.{0,30}\b(budget|credits?|funds)\b"
-        r"|budget.?(exceeded|exhausted)|exceeded.?budget|per.?(day|week|month)|(daily|weekly|monthly).{0,20}(limit|quota|cap)"
-    ),
-    "bad_key": r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)",
     "overflow": (
         r"context_length_exceeded|exceed_context_size|string_above_max_length|maximum (context|model) length"
         r"|exceed\w* (the )?(available |model's |max |maximum )?context|context (size|length) has been exceeded"
         r"|(prompt|input) is too long|input token count.*exceeds|request[ _]too[ _]large|longer than the context length"
         r"|context length of only|greater than the context length"
     ),
+    # Any word of money, or of a day's or a month's use. Waiting a minute does not lift that, as it does a rate limit.
+    "quota": (
+        r"(?<!thinking.)budget(?!_tokens)|spend|balance(?!r)|credits?(?![a-z])|\bfunds?\b|recharge|top.?up|余额"
+        r"|payment.required|billing.(error|hard|not|limit)|(usage|cost|key|hard)[ _-](limit|cap(?![a-z]))|limit: 0\b"
+        r"|(insufficient|out.of|exceeded_current).?quota|\bquota_exceeded|quota.(is )?(exhausted|used up)"
+        r"|per.?(day|week|month)|(daily|weekly|monthly).{0,20}(limit|quota|cap)"
+    ),
+    "bad_key": r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)",
     "unknown_model": (
         r"model_not_found|deploymentnotfound|\bmodel\b.{0,100} (not found|does not exist)|invalid model"
         r"|model identifier is invalid"
     ),
     "refused": r"content_filter|content_policy|invalid_prompt|(bio|cyber)_policy|policy_violation",
-    "malformed": r"tool_use_failed|json_validate_failed|(failed to parse|error parsing) tool call",
+    "malformed": (
+        r"(tool_use|json_validate|schema_enforcement)_failed|malformed_(function_call|response)"
+        r"|(failed to parse|error parsing) tool call"
+    ),
 }
 # The words in which servers refuse a part of a request.
 SCHEMA_WORDS = r"response.?(format|mime|json)|json.?(schema|mode|object)|structured.?output|(output|text)\w*\.format"
 STREAM_WORDS = r"\bstream(ing)?\b"
-SYSTEM_WORDS = (
-    r"(system|developer).{0,20}(role|message|prompt|instruction)|role.{0,60}(system|developer|alternate)"
-    r"|only.{0,20}user and assistant"
-)
+SYSTEM_WORDS = r"\b(system|developer)(?!.?(error|busy|is ))|user.{1,8}assistant|roles must"
 TOOL_WORDS = r"\btools?\b|tool.?(use|choice|call)|function.?call"
 REFUSING = r"support|requires|allowed|enabled|invalid|unknown|unrecognized|must"
 # What a server may refuse that we cannot do without, and the setting that changes it.
@@ -81,7 +80,11 @@ class Rejection(Exception):
         self.said = f"HTTP {status}: {self.message}".removesuffix(": ") if status else self.message or codes
         self.retry_after = _retry_after(headers or {}, self.wording)
         self._worded = next((fault for fault, words in WORDING.items() if re.search(words, self.wording)), None)
-        self.fault = self._worded or STATUSES.get(self.status, "server" if self.status >= 500 else "bad_request")
+        by_status = STATUSES.get(self.status, "server" if self.status >= 500 else "bad_request")
+        self.fault: Fault = self._worded or by_status
+        parts = (SCHEMA_WORDS, SYSTEM_WORDS, *SETTINGS, "invalid_request_error")
+        if self.fault == "server" and any(map(self.refuses, parts)):
+            self.fault = "bad_request"  # waiting does not mend it, so it must not pass as an outage
 
     def refuses(self, words: str) -> bool:
         """Whether it is about this part of the request. For that OpenRouter answers 404, and llama.cpp 500."""

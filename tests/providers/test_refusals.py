@@ -31,6 +31,8 @@ def wrapped_in_a_stream(message):
         (COMPATIBLE, '"role": "system"', "Conversation roles must alternate user/assistant/user/assistant/..."),
         (COMPATIBLE, '"role": "system"', "Unsupported value: 'messages[0].role' does not support 'system'."),
         (COMPATIBLE, '"role": "system"', "Developer instruction is not enabled for models/gemma-3-27b-it"),
+        (COMPATIBLE, '"role": "system"', "Invalid. Input should be 'user' or 'assistant'"),
+        (COMPATIBLE, '"role": "system"', "'system' is not one of the roles, and is not allowed"),
         (COMPATIBLE, '"stream', "Streaming is not supported for this model"),
         (COMPATIBLE, '"max_tokens"', "Unknown parameter: max_tokens"),
         ("anthropic", '"format"', "output_config.format: Extra inputs are not allowed"),
