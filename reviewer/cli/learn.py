@@ -11,16 +11,16 @@ from reviewer.cli import console
 from reviewer.cli.inputs import build_panel, project_root, read_bytes
 from reviewer.cli.local import open_ledger
 from reviewer.cli.settings import read_config
+from reviewer.cli.streams import remove_result
+from reviewer.cli.survey import read_histories
 from reviewer.config.models import limits
 from reviewer.config.settings import Config
 from reviewer.errors import Exit, InputError
-from reviewer.github.client import Client
-from reviewer.github.ledger_history import inspect_branch
+from reviewer.github.client import GitHubError
 from reviewer.learning.patch import config_patch
 from reviewer.learning.precedents import LeftOut, Precedent, latest, why_left_out
 from reviewer.learning.rules import FEWEST_CHANGES, Rule, enough_for_a_rule, grouping_prompt, read_grouping, rules_from
 from reviewer.learning.sources import github_precedents, local_precedents
-from reviewer.ledger.chain import decode
 from reviewer.ledger.clone import Clone
 from reviewer.panel.members import candidates, how_to_sign_in, lacks_key
 from reviewer.plan.selection import Selector
@@ -40,24 +40,22 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     file = (args.config or root / source.path).resolve()
     if args.output and args.output.resolve() == file:
         raise InputError("--output would overwrite the config with a patch to it. Name a file such as learn.patch.")
+    if args.output:  # an earlier patch must not pass for this run's
+        remove_result(args.output)
     before = _config_text(file)
     selector = Selector(config.exclude, DirectoryTree(root))
 
-    precedents = latest(_read_repositories(args.repo, environ) if args.repo else _read_local(args, environ))
-    reasons = {each: why_left_out(each, selector.may_read, before or "") for each in precedents}
-    console.say(f"Found {count(len(precedents), 'finding')} that a dismissal or a won appeal set aside.")
-    for reason, number in Counter(filter(None, reasons.values())).items():
-        _say_left_out(number, reason)
-    usable = [each for each in precedents if not reasons[each]]
     try:
+        precedents = latest((_read_repositories if args.repo else _read_local)(args, environ))
+        usable = _usable(precedents, selector, before or "")
         rules = _ask(args, config, environ, usable) if enough_for_a_rule(usable) else []
-    except CallError as error:
-        console.say(f"Incomplete: the model gave no answer ({error}), so nothing is proposed.")
+    except (CallError, GitHubError) as error:
+        if isinstance(error, GitHubError) and not error.is_outage:
+            raise
+        console.say(f"Incomplete, so nothing is proposed: {error}")
         return Exit.INCOMPLETE
     if not rules:
         console.say(f"No patch: a rule takes false positives of one cause on at least {FEWEST_CHANGES} changes.")
-        if args.output and args.output.exists():
-            console.say(f"warning: {args.output} is from an earlier run, and was left as it is.")
         return Exit.OK
 
     top = root.resolve() if file.is_relative_to(root.resolve()) else file.parent
@@ -79,17 +77,24 @@ def _read_local(args: argparse.Namespace, environ: Mapping[str, str]) -> Iterato
     if args.ledger and not args.ledger.exists():
         raise InputError(f"The ledger {args.ledger} does not exist. Check the path after --ledger.")
     clone = Clone(Path.cwd())
-    return local_precedents(open_ledger(args, clone, environ).records, clone.git)
+    records = open_ledger(args, clone, environ).records
+    return local_precedents((record for record in records if not args.since or record.at >= args.since), clone.git)
 
 
-def _read_repositories(names: Sequence[str], environ: Mapping[str, str]) -> Iterator[Precedent]:
-    for name in {name.casefold(): name for name in names}.values():
-        console.say(f"Reading {name}")
-        client = Client.from_environ(name, environ)
-        inspection = inspect_branch(client)
-        for problem in inspection.problems:
-            console.say(f"warning: the ledger of {name} is not verified. {problem}")
-        yield from github_precedents(decode(inspection.content, f"of {name}").records, client)
+def _read_repositories(args: argparse.Namespace, environ: Mapping[str, str]) -> Iterator[Precedent]:
+    for repository in read_histories(args, environ):
+        if repository.ledger_problem:
+            console.say(f"warning: no dismissal of {repository.name} was read. {repository.ledger_problem}")
+        for pull in repository.pulls:
+            yield from github_precedents(repository.name, pull)
+
+
+def _usable(precedents: Sequence[Precedent], selector: Selector, config_text: str) -> list[Precedent]:
+    reasons = {each: why_left_out(each, selector.may_read, config_text) for each in precedents}
+    console.say(f"Found {count(len(precedents), 'finding')} that a dismissal or a won appeal set aside.")
+    for reason, number in Counter(filter(None, reasons.values())).items():
+        _say_left_out(number, reason)
+    return [each for each in precedents if not reasons[each]]
 
 
 def _ask(

@@ -1,12 +1,12 @@
 """The flags of `reviewer learn`."""
 
-import argparse
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewer.cli.arguments import add_command, add_config, add_spending
 from reviewer.cli.ledger_arguments import add_ledger
+from reviewer.cli.stats_arguments import add_survey_flags
+from reviewer.cli.values import repository
 
 if TYPE_CHECKING:
     from reviewer.cli.arguments import Commands
@@ -23,16 +23,11 @@ def add_learn(commands: "Commands") -> None:
     source.add_argument(
         "--repo",
         action="append",
-        type=_repository,
+        type=repository,
         metavar="OWNER/REPO",
         help="read this repository on GitHub; may be repeated",
     )
+    add_survey_flags(parser)
     add_config(parser)
     add_spending(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="write the patch here in place of standard output")
-
-
-def _repository(text: str) -> str:
-    if not re.fullmatch(r"[\w-]+/(?!\.+$)[\w.-]+", text, re.ASCII):
-        raise argparse.ArgumentTypeError(f"{text!r} does not name a repository. Write it as OWNER/REPO.")
-    return text

@@ -67,4 +67,4 @@ def why_left_out(precedent: Precedent, may_read: Callable[[str], bool], config_t
         return LeftOut.ACCEPTED_RISK
     if not may_read(precedent.path):
         return LeftOut.EXCLUDED
-    return LeftOut.CITED if precedent.name in config_text else None
+    return LeftOut.CITED if f"# {precedent.name},".casefold() in config_text.casefold() else None

@@ -1,12 +1,11 @@
-"""Reads precedents from a ledger, and finds out who wrote the change that each is about."""
+"""Reads precedents from ledgers and pull requests, and finds out who wrote the change that each is about."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from datetime import datetime
 
 from reviewer.change.git import Git
 from reviewer.change.refs import find_commit
-from reviewer.github.client import Client
-from reviewer.github.pull import get_pull
+from reviewer.github.survey.history import PullHistory
 from reviewer.learning.precedents import Precedent
 from reviewer.ledger.records import Record
 
@@ -29,13 +28,24 @@ def local_precedents(records: Iterable[Record], git: Git | None) -> Iterator[Pre
     return _dismissals(records, "", is_by_author)
 
 
-def github_precedents(records: Iterable[Record], client: Client) -> Iterator[Precedent]:
-    author_of = cache(lambda number: get_pull(client, number).author.casefold())
-
-    def is_by_author(record: Record) -> bool | None:
-        return author_of(record.pr) == record.who.casefold() if record.pr and author_of(record.pr) else None
-
-    return _dismissals(records, client.repository, is_by_author)
+def github_precedents(repository: str, pull: PullHistory) -> Iterator[Precedent]:
+    author = pull.listed.author.casefold()
+    yield from _dismissals(pull.records, repository, lambda record: record.who.casefold() == author if author else None)
+    for finding in pull.state.remembered if pull.state else ():
+        if finding.appeal and finding.appeal.won and finding.appeal.rulings:
+            yield Precedent(
+                kind="appeal",
+                change=f"{repository}#{pull.listed.number}",
+                finding_id=finding.id,
+                path=finding.path,
+                claim=f"{finding.title}\n{finding.description}",
+                quote=finding.quote,
+                # The argument may be the author's, and nobody has checked it. The rulings had to quote the code.
+                reason=" ".join(dict.fromkeys(ruling.reason for ruling in finding.appeal.rulings)),
+                who=finding.appeal.by.who,
+                at=datetime.fromisoformat(finding.appeal.by.at),
+                is_by_author=finding.appeal.by.who.casefold() == author,
+            )
 
 
 def _dismissals(

@@ -142,6 +142,12 @@ def test_no_answer_is_not_taken_for_nothing_to_learn(dismiss, learn, vendors, an
     assert (result.code, result.out) == (3, "") and "Incomplete" in result.err
 
 
+def test_with_nothing_to_learn_no_earlier_patch_is_left(dismiss, learn, repo):
+    dismiss("orders"), dismiss("users")
+    assert learn("--output", "learn.patch").code == 0 and Path("learn.patch").exists()
+    assert learn("--output", "learn.patch", "--since", "2999-01-01").code == 0 and not Path("learn.patch").exists()
+
+
 def test_a_key_reaches_neither_the_model_nor_the_patch(dismiss, learn, vendors):
     dismiss("orders", reason=f"{KEYS['openai']} is a test key"), dismiss("users")
     vendors.respond = lambda call: all_in_one_group(call, groups=[{"cases": [1, 2], "text": f"Use {KEYS['openai']}"}])
