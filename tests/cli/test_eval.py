@@ -99,7 +99,7 @@ def test_each_stage_has_its_figures(evaluate, vendors):
     assert [panel["union"][name]["value"] for name in ("precision", "recall", "f1")] == [0.6667, 1, 0.8]
     assert panel["buggy"] == {"cases": 2, "blocked": 1, "share": {"value": 0.5, "low": 0.0945, "high": 0.9055}}
     assert (panel["clean"]["cases"], panel["clean"]["blocked"]) == (1, 0)
-    assert panel["usage"]["calls"] == len(vendors.calls) == 9
+    assert panel["usage"]["calls"] == len(vendors.calls) == 8  # the shared finding needs no ruling
     assert 3 * panel["cost_per_case_usd"] == pytest.approx(panel["usage"]["cost_usd"], abs=1e-5) != 0
     assert panel["seconds_per_case"]["high"] > 0
     assert not any(BUGS["search"] in call.text for call in vendors.calls if call.kind == "review")
@@ -168,10 +168,10 @@ def test_a_failed_review_is_neither_a_miss_nor_a_pass(evaluate, vendors, capsys)
 
 
 def test_a_missing_ruling_or_a_skipped_change_is_left_out(evaluate, configure, vendors):
-    vendors.respond = lambda c: "No idea." if c.kind == "ruling" and case_of(c) == "orders" else scripted(c)
+    vendors.respond = lambda c: "No idea." if c.kind == "ruling" and case_of(c) == "search" else scripted(c)
     config = configure("skips.yaml", "one", "two", exclude=["clean.py"])
     found = problems(evaluate("--config", config, code=3)["panels"][0])
-    assert found.pop("orders").startswith("no validator ruled")
+    assert found.pop("search").startswith("no validator ruled")
     assert found == {"clean": "every file of the change is skipped"}
 
 
