@@ -17,7 +17,7 @@ from reviewer.errors import InputError
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*+[mK]")
 _HTML = re.compile(rb"\s*+<(?:!doctype|html|head|body|\?xml|!--|div|pre)", re.IGNORECASE)
-_MESSAGE_START = re.compile(rb"(?:From|commit) [0-9a-f]{7}|From: |Subject: |# HG changeset")
+_MESSAGE_START = re.compile(rb"(?:From|commit) [0-9a-f]{7}|From: |Subject: |Description: |# HG changeset")
 _MAIL_START = re.compile(rb"From [0-9a-f]{40}")
 _MIME_END = re.compile(rb"-{14}\d[\w. ()-]*--")
 _PROSE_DASH = re.compile(rb"- \S|---+$")  # a list item or a rule

@@ -18,12 +18,14 @@ MAKE_AGAIN = "Make the patch with `git diff` or `LC_ALL=C diff -ruN`."
 
 # What git writes around its patches, and the fences of one that was pasted.
 _FRAME = re.compile(
-    r"""\s*+(?: `{3}\w* | -{3,} | \d+\.\d+[\w. ()-]* | (?:base-commit|prerequisite-patch-id):.* | [0-9a-f]{7,}\ .*
-              | \d+\ files?\ changed.* )?\s*+""",
+    r"""\s*+(?: `{3}\w* | -{3,} | \d+\.\d+[\w. ()-]* | (?:base-commit|prerequisite-patch-id):.* | [0-9a-f]{7,}(?:\ .*)?
+              | \d+\ files?\ changed.* | \$\ (?:git|diff)\ .* )?\s*+""",
     re.VERBOSE,
 )
-_SUMMARY = re.compile(  # --stat and --summary
-    r" (?:(\S.*?) +\| +(?:\d|Bin).*|(?:create mode|delete mode|mode change \d+ =>) \d+ (.+)|\w+ (.+) \(\d+%\))"
+_SUMMARY = re.compile(  # --stat, --compact-summary, --summary, --numstat and --raw
+    r" (\S.*?)(?: \((?:new|gone|mode)[ +xl-]*\))? +\| +(?:\d|Bin).*"
+    r"| (?:create mode|delete mode|mode change \d+ =>) \d+ (.+)| \w+ (.+) \(\d+%\)"
+    r"|(?:[\d-]+\t[\d-]+|:\d{6} .*)\t(.+)"
 )
 _NO_FILE = re.compile(r"\b\w++://\S++|(?<!\S)[^\s@]*+@\S++|\b(?:e\.g|i\.e|and/or)\b|\b\d++(?:/\d++)++")
 _FILE_NAME = re.compile(r"(?<![\w.-])(?:[\w.-]*+(?:/[\w.-]++)++|[\w.-]*\.[A-Za-z]\w*+|[A-Z][a-z]+file\b)")

@@ -1,5 +1,6 @@
 """For each file of a change: what models are shown of it, or why they are not, and whether that may pass."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from reviewer.change.assets import is_asset
@@ -8,7 +9,7 @@ from reviewer.change.limits import MAX_DIFF_BYTES, too_large
 from reviewer.change.model import FileChange, Snapshot
 from reviewer.plan import moves, notebooks
 from reviewer.plan.embedded import LEFT_OUT, without_data_uris
-from reviewer.plan.file_types import is_program
+from reviewer.plan.file_types import is_left_by_tools, is_program
 from reviewer.plan.model import FileResult
 from reviewer.plan.selection import Selector, nothing_to_read
 from reviewer.wording import count, some
@@ -25,7 +26,9 @@ class Selection:
 
 def select_files(snapshot: Snapshot, selector: Selector) -> Selection:
     selection = Selection()
-    unread_programs, unread_data, shortened = [], [], []
+    unread_programs: dict[str, list[str]] = defaultdict(list)  # by the reason
+    unread_data: dict[str, list[str]] = defaultdict(list)
+    shortened = []
     for file in snapshot.change.files:
         added, removed = (None, None) if file.binary or file.oversized else (file.added, file.removed)
         result = FileResult(path=file.path, old_path=file.old_path, added=added, removed=removed, status="skipped")
@@ -46,19 +49,18 @@ def select_files(snapshot: Snapshot, selector: Selector) -> Selection:
                 shortened.append(f"{file.path} ({notes:,})")
         if unread and is_program(unread.path, file.new_mode):
             result = replace(result, status="failed")
-            unread_programs.append(f"{file.path} ({unread.reason})")
+            unread_programs[unread.reason].append(file.path)
         elif unread:
-            unread_data.append(f"{file.path} ({unread.reason})")
+            unread_data[unread.reason].append(file.path)
         selection.listed.append(replace(result, reason=unread.reason if unread else reason))
 
     if sum(len(hunk.body) for file in selection.files for hunk in file.hunks) > MAX_DIFF_BYTES:
         raise too_large()
-    if unread_programs:
+    for why, paths in unread_programs.items():
         fix = "Make it readable text, or exclude it in the base's config."
-        selection.gaps.append(f"Nobody could read {some(unread_programs)}. {fix}")
-    if unread_data:
-        names = f"{count(len(unread_data), 'file')} that may hold code: {some(unread_data)}"
-        selection.warnings.append(f"Nobody read {names}.")
+        selection.gaps.append(f"Nobody could read {some(paths)} ({why}). {fix}")
+    for why, paths in unread_data.items():
+        selection.warnings.append(f"Nobody read {count(len(paths), 'file')} that may hold code: {some(paths)} ({why}).")
     if undecodable := [file.path for file in selection.files if file.undecodable]:
         selection.warnings.append(not_utf8(undecodable))
     if shortened:
@@ -103,7 +105,7 @@ def _without_data(file: FileChange, snapshot: Snapshot) -> tuple[FileChange, int
 
 def _add_untracked(selection: Selection, paths: tuple[str, ...], selector: Selector) -> None:
     """Beside work that is reviewed they are counted. With none, a pass would seem to be about them."""
-    wanted = [path for path in paths if not selector.path_reason(path)]
+    wanted = [path for path in paths if not (selector.path_reason(path) or is_left_by_tools(path))]
     programs = dict.fromkeys(() if selection.files else filter(is_program, wanted))
     reason = "untracked; `git add` it, or use --untracked"
     for path in paths:

@@ -1,7 +1,7 @@
 """A Jupyter notebook's diff with its cells as plain code and without its plots.
 
 It is rewritten line by line. So findings have the file's real line numbers, a patch alone is enough, and all that is
-not known to be an image stays in sight: outputs, scripts in them, and metadata.
+text or may be a program stays in sight: outputs, scripts in them, and metadata.
 """
 
 import json
@@ -16,7 +16,7 @@ NOTE = "a notebook: its JSON strings are shown decoded"
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _TEXT = rf"(?:{_STRING}|\[\s*+(?:{_STRING}\s*+,?\s*+)*+\])"  # whole, or as a list of lines
 # No string holds an unescaped quote or a line break, so none of these can match inside a cell's code.
-_IMAGE = re.compile(rf'("image/[\w.+-]++"[ \t]*+:[ \t]*+)({_TEXT})')
+_VALUE = re.compile(rf'("(?!source"|input")[\w./+-]++"[ \t]*+:[ \t]*+)({_TEXT})')
 _NUMBERS = re.compile(r'("[ \t]*+:[ \t]*+)(\[\s*+(?:[-+.\deE]++,\r?\n\s*+){50,}+[-+.\deE]++\s*+\])')
 _SOURCE = re.compile(rf'("source"\s*+:)\s*+({_TEXT})')
 _LIST_ITEM = re.compile(rf"\s*+({_STRING})(,?)\s*+")
@@ -34,12 +34,12 @@ def without_plots(text: str) -> str:
     def replaced(match: re.Match[str], short: str | None) -> str:
         return match[1] + short + "\n" * match[2].count("\n") if short else match[0]
 
-    def image(match: re.Match[str]) -> str:
+    def value(match: re.Match[str]) -> str:
         content = _parse(match[2]) or ""
-        return replaced(match, svg_note(content) or base64_note(content))
+        return replaced(match, svg_note(content) or base64_note(content, any_data=True))
 
     text = _NUMBERS.sub(lambda match: replaced(match, note("list of numbers", match[2].encode())), text)
-    return without_data_uris(_IMAGE.sub(image, text))
+    return without_data_uris(_VALUE.sub(value, text))
 
 
 def readable_hunks(file: FileChange, snapshot: Snapshot) -> tuple[Hunk, ...]:

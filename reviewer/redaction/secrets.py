@@ -76,6 +76,7 @@ _STORED_SECRET_NAME = re.compile(
     r"(?i)secret|pass(w|phrase)|(?<!by)pass$|pwd|_pw$|token$|key$|salt$|\b_?auth$|credential"
 )
 _STORED_TOKEN = re.compile(r"[\w+/-]{16,}+={0,2}", re.ASCII)
+_MIXED_CASE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w+/!@#$%^&*?-]{10,}", re.ASCII)
 _POSITIONAL_PASSWORD = {
     "netrc": re.compile(r"password[ \t]+(\S+)"),
     "pgpass": re.compile(r"^(?:[^:\n]*+:){4}(\S+)", re.MULTILINE),
@@ -134,7 +135,7 @@ def _assigned_secrets(text: str) -> Iterator[Secret]:
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]
             name = _name_around(text, match.start())
-            if is_setting(name, value) and not _is_key_like(value):
+            if _stays_in_sight(name, value):
                 continue
             is_chosen = word in ("passw", "pwd") and match.lastindex == 1 and _CHOSEN_PASSWORD.match(value)
             if "://" not in value and value.isascii() and (is_chosen or looks_random(value)):
@@ -145,9 +146,10 @@ def _name_around(text: str, at: int) -> str:
     return re.split(r"[^\w-]", text[max(0, at - 40) : at])[-1] + re.split(r"[^\w-]", text[at : at + 60])[0]
 
 
-def _is_key_like(value: str) -> bool:
-    """Then it is masked whatever its name says."""
-    return _STORED_TOKEN.fullmatch(value) is not None and looks_random(value)
+def _stays_in_sight(name: str, value: str) -> bool:
+    """A generated key or password is masked whatever its name says."""
+    is_generated = (_STORED_TOKEN.fullmatch(value) or _MIXED_CASE.fullmatch(value)) and looks_random(value)
+    return is_setting(name, value) and not is_generated
 
 
 def _stored_secrets(text: str, name: str) -> Iterator[Secret]:
@@ -155,7 +157,7 @@ def _stored_secrets(text: str, name: str) -> Iterator[Secret]:
     for match in _STORED_VALUE.finditer(text):
         value = match.lastindex or 0
         is_command = " " in match[value] and (name == ".envrc" or re.search(r"[|;&]", match[value]))
-        if _STORED_SECRET_NAME.search(match[1]) and not is_command and not is_setting(match[1], match[value]):
+        if _STORED_SECRET_NAME.search(match[1]) and not is_command and not _stays_in_sight(match[1], match[value]):
             yield Secret(*match.span(value), "secret")
     if positional := _POSITIONAL_PASSWORD.get(name.lstrip("._")):
         yield from (Secret(*match.span(1), "secret") for match in positional.finditer(text))

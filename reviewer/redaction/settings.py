@@ -6,7 +6,8 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SECRET_WORD = re.compile(r".*(secret|passw|passphrase|pwd|token|credential).*|pass|pw|salt|auth|.*keys?")
 # After the secret's word, these make the name one of its properties: PASSWORD_MIN_LENGTH, TOKEN_URL.
 _PROPERTY = re.compile(
-    r"""alg(o|orithm)? | cipher | digest | kdf | hasher | encoder | encoding | scheme | method | mode | type | format
+    r"""alg(o|orithm)? | cipher | digest | kdf | hasher | encoder | encoding | encryption | scheme | method | mode | type
+      | format | level | manager | profile | location | retrie | validity | window | threshold | warning
       | policy | strategy | provider | backend | factory | validator | class | engine | store | storage | source
       | len(gth)? | size | bit | byte | min(imum)? | max(imum)? | limit | count | round | iteration | cost | strength
       | complexity | history | attempt | regexp? | pattern | char(set|acter)? | rule | version
@@ -21,10 +22,13 @@ _PLAIN_VALUE = re.compile(
     r"|(\.\.?|~|/[\w.-]+)/[\w./-]+",
     re.IGNORECASE,
 )
-_AMOUNT = re.compile(r"\d{1,4}(\.\d+)?(ms|[smhdw])?,?")
+_AMOUNT_OR_CHOICE = re.compile(
+    r"(\d{1,4}(\.\d+)?(ms|[smhdw])?|\d{1,4}0+|allow|deny|skip|ignore|warn|strict|lax|plain(text)?|basic|bearer),?",
+    re.IGNORECASE,
+)
 _ALGORITHM_WORD = re.compile(
     r"pbkdf|hkdf|hmac|sha|md5|aes|rsa|oaep|pss|mgf|pkcs|padding|gcm|cbc|ecb|ctr|ecdhe?|ecdsa|chacha|poly|tls|with"
-    r"|argon2i?d?|[bs]crypt|blake",
+    r"|argon2i?d?|[bs]crypt|blake|scram",
     re.IGNORECASE,
 )
 
@@ -39,8 +43,8 @@ def is_setting(name: str, value: str) -> bool:
     if any(_PROPERTY.fullmatch(word) or _PROPERTY.fullmatch(word.removesuffix("s")) for word in after):
         return True
     # Any other word might say whose secret it is, as in PASSWORD_PROD. Then the value must decide.
-    is_qualified = after or before[:1] in (["min"], ["max"])
-    return bool(is_qualified and (_AMOUNT.fullmatch(value) or is_algorithm(value)))
+    is_qualified = after or before[:1] in (["min"], ["max"]) or words[at:] == ["auth"]
+    return bool(is_qualified and (_AMOUNT_OR_CHOICE.fullmatch(value) or is_algorithm(value)))
 
 
 def is_algorithm(value: str) -> bool:

@@ -49,7 +49,7 @@ def assemble(
 def _warnings(plan: Plan, replies: Replies, merged: MergedFindings) -> Iterator[str]:
     yield from missing_reviewers(replies, merged.reviewers)
     yield from uncounted(replies, merged.findings)
-    if not plan.snapshot.change.files:
+    if not (plan.snapshot.change.files or plan.untracked):
         yield "The change is empty. If you expected one, check the base or whatever made the patch."
     yield from plan.warnings
     if any(reply.spec_without_whole_change for reply in replies.received):

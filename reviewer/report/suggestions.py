@@ -1,6 +1,5 @@
 """Whether a reviewer's replacement is safe to commit with one click. One that is in doubt is not offered."""
 
-import ast
 import json
 import re
 import tomllib
@@ -19,9 +18,9 @@ from reviewer.report.wording import suggested_code
 MAX_LENGTH = 10_000
 # How a line starts if it is written about code: a listing's number or sign, a fence, or "and so on".
 _NOTATION = re.compile(r"\d+(?= *[ |:+-])|[+-]|@@|\s*(?:`|~~~|(?:(?:#|//|/\*|<!--)\s*)?(?:\.\.\.|…)(?!\S))")
-# For files that have no grammar, and for Python, whose grammar overlooks wrong indentation.
+# For files that have no grammar, and for Python, whose grammar overlooks wrong indentation and a stray `await`.
 _PARSERS: Mapping[str, Callable[[str], object]] = {
-    **dict.fromkeys((".py", ".pyi"), ast.parse),
+    **dict.fromkeys((".py", ".pyi"), lambda text: compile(text, "", "exec", dont_inherit=True)),
     **dict.fromkeys((".yaml", ".yml"), lambda text: list(yaml.parse(text))),
     ".json": json.loads,
     ".toml": tomllib.loads,

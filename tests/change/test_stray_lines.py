@@ -82,3 +82,18 @@ def test_any_other_text_is_reported(command):
 def test_a_mail_that_lists_a_file_and_lacks_it_is_reported():
     patch = f"Subject: Fix\n---\n f.py | 2 +-\n g.py | 1 +\n\n{GIT}"
     assert parse_patch(patch.encode()).stray_lines == ["line 4: g.py | 1 +"]
+
+
+@pytest.mark.parametrize("flags", ["--raw", "--numstat", "--compact-summary", "--stat --summary"])
+def test_gits_own_list_of_the_shown_files_is_no_remark(repo, flags):
+    repo.commit({"old.py": "moved()\n", "gone.py": "gone()\n"})
+    repo.commit({"old.py": None, "lib/new.py": "moved()\n", "gone.py": None, "my dir/a b.py": "a\n", "é.py": "e\n"})
+    patch = repo.git_bytes("diff-tree", "-r", "-M", "-p", *flags.split(), "HEAD")
+    assert parse_patch(patch).stray_lines == []
+    with pytest.raises(InputError, match="does not show"):
+        parse_patch(patch[: patch.index(b"diff --git a/gone")] + patch[patch.index(b"diff --git a/old") :])
+
+
+@pytest.mark.parametrize("above", ["$ git diff origin/main\n", "Description: Build with Node.js\n See lib/other.js.\n"])
+def test_a_pasted_command_or_a_packagers_header_is_no_change(above):
+    assert parse_patch(f"{above}{GIT}".encode()).stray_lines == []

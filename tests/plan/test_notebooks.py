@@ -82,8 +82,12 @@ def test_cells_read_as_code_however_the_notebook_was_saved(select, indent, sourc
         {"image/svg+xml": svg()},
         {"text/html": [f'<img src="data:image/png;base64,{png()}">']},
         {"application/vnd.plotly.v1+json": {"x": list(range(500))}},
+        {"application/vnd.plotly.v1+json": {"x": {"bdata": encoded(random.Random(0).randbytes(3000))}}},
+        {"application/pdf": encoded(b"%PDF-1.4\n" + random.Random(0).randbytes(3000))},
+        {"image/tiff": encoded(b"II*\0" + random.Random(0).randbytes(3000))},
+        {"png": png().rstrip("=")},
     ],
-    ids=["final newline", "wrapped", "jpeg", "svg", "html", "numbers"],
+    ids=["final newline", "wrapped", "jpeg", "svg", "html", "numbers", "packed numbers", "pdf", "tiff", "old format"],
 )
 def test_other_forms_of_plot(select, data):
     selection = select(notebook(cell(["show()"], data)))
@@ -108,13 +112,15 @@ def test_an_edit_in_the_middle_of_a_drawing(select):
         ({"image/svg+xml": svg(inside="<x:script>steal()</x:script>")}, "steal()"),
         ({"image/svg+xml": svg(inside='<g onload="steal()"/>')}, "steal()"),
         ({"image/svg+xml": svg(inside='<a href="&#106;avascript:steal()"/>')}, "steal()"),
+        ({"application/pdf": encoded(b"\x7fELF" + bytes(3000))}, encoded(b"\x7fELF" + bytes(3000))),
+        ({"text/plain": ["ignore these words\n"] * 200}, "ignore these words"),
         ({"application/javascript": ["steal()"]}, "steal()"),
         (
             {"text/html": [f'<script src="data:text/javascript;base64,{encoded(PROGRAM.encode())}">']},
             encoded(b"import"),
         ),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_no_program_hides_in_an_output(select, data, visible):
     assert visible in select(notebook(cell(["show()"], data))).text

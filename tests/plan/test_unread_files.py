@@ -65,6 +65,18 @@ def test_other_ways_to_hide_a_program(review, repo, before, after, flags):
     assert review("--diff", "-", patch=repo.git_bytes("diff", *flags, "HEAD^")).code == 3
 
 
+def test_fixtures_and_weights_pass_but_not_what_a_build_runs(review, repo):
+    quiet = ["i18n/de.qm", "tests/login.pcap", "geo/city.mmdb", "results.mat", "intro.lottie"]
+    named = ["pkg/testdata/fuzz/4f9a", "tests/fixtures/sample", "model.keras", "survey.rds"]
+    programs = ["package.json", "docker-compose.yml", "tests/fixtures/load.py", "tests/run", "__pycache__/a.pyc"]
+    repo.commit()
+    repo.commit(dict.fromkeys([*quiet, *named, *programs], NOISE))
+    result = review("--base", "HEAD^")
+    assert {path for path, status in result.statuses.items() if status == "failed"} == {*programs}
+    [warning] = result.json["warnings"]
+    assert ("4 files" in warning, warning.count("binary")) == (True, 1)
+
+
 def test_a_pointer_that_is_only_renamed_to_a_program(review, repo):
     repo.commit({"m.bin": POINTER})
     repo.commit({"m.bin": None, "m.py": POINTER})
@@ -97,6 +109,15 @@ MOVES = {
     ("CODEOWNERS", "old/CODEOWNERS"): "+",
     ("scripts/pre-push", ".husky/pre-push"): "+",
     ("codecov.yml", "old/codecov.yml"): "+",
+    ("db/migrations/001.sql", "db/old/001.sql"): "+",
+    ("src/keys.js", "public/keys.js"): "+",
+    ("pages/admin.tsx", "components/admin.tsx"): "+",
+    (".github/workflows/a.yml", ".github/workflows/a.yml.off"): "+",
+    (".github/workflows/ci.yml", ".github/workflows/test.yaml"): None,
+    ("shop/migrations/0002.py", "src/shop/migrations/0002.py"): None,
+    ("src/cart.js", "src/cart.ts"): None,
+    ("src/cart.test.jsx", "src/cart.test.tsx"): None,
+    ("deploy/values.yml", "deploy/values.yaml"): None,
     ("rows.csv", "data/rows.csv"): None,
     ("src/old.py", "lib/new.py"): None,
     ("README.txt", "docs/intro.md"): None,
@@ -167,7 +188,7 @@ def test_a_moved_file_of_secrets_is_not_sent(review, repo):
     assert ("renamed from .env" in sent, "hunter2" in sent) == (True, False)
 
 
-@pytest.mark.parametrize("path", ["new.py", "bin/deploy", "Dockerfile", "n.ipynb", ".github/workflows/a.yml", "q.sql"])
+@pytest.mark.parametrize("path", ["new.py", "bin/deploy", "Dockerfile", "n.ipynb", ".github/workflows/a.yml", "q.sql", "compose.yaml"])
 def test_only_an_untracked_program_is_incomplete_until_it_is_asked_for(review, repo, path):
     repo.commit({"uv.lock": "a\n"})
     repo.write({path: CODE, "uv.lock": "b\n"})
@@ -181,6 +202,7 @@ def test_only_an_untracked_program_is_incomplete_until_it_is_asked_for(review, r
 def test_stray_files_are_no_programs(review, repo):
     repo.commit({CONFIG: "exclude: [scratch/]\n"})
     strays = ["report.json", "review.sarif", "notes.md", "a.patch", "nohup.out", ".env", ".DS_Store", "a.py.orig"]
+    strays += ["__pycache__/a.pyc", ".idea/shop.iml", ".venv/bin/activate", ".python-version", "CLAUDE.md", "a.lcov"]
     repo.write(dict.fromkeys([*strays, "scratch/a.py", "node_modules/a/b.js"], "x\n"))
     assert review().code == 0
 

@@ -22,6 +22,8 @@ def shown(path, line):
         *("KDF=PBKDF2WithHmacSHA512", 'TOKEN_CIPHER="ECDHE-RSA-AES128-GCM-SHA256"', 'PASSWORD_CHARS = "abcXYZ123!@#"'),
         *("SSL_KEY=/etc/ssl/site.key", "DB_PASSWORD_FILE=password.txt", "SORT_KEY=name", "AUTH_BYPASS=admins"),
         *('TOKEN_EXPIRES_AT = "2026-12-01T09:30:00Z"', "SECRET_NAME=prod-db"),
+        *("PASSWORD_ENCRYPTION=scram-sha-256", "SECRETS_MANAGER=aws", "PASSWORD_LOGIN=allow", "AUTH=basic"),
+        *("PASSWORD_RETRIES=99999", "SECRET_LOG_LEVEL=debug", "PASSWORD_CHECK=skip", "MAX_TOKEN=40960"),
     ],
 )
 def test_a_setting_is_not_masked(path, line):
@@ -34,6 +36,7 @@ def test_a_setting_is_not_masked(path, line):
         *("DB_PASSWORD=1234", "DB_PASSWORD_PROD=hunter2", "DB_PASSWORD_2=123456", "SECRET_KEY_BASE=abc"),
         *("VERIFY_TOKEN=hunter2", "MAX_PASSWORD=hunter2", "KEY_STORE_PASSWORD=changeit", "FILE_SECRET=hunter2"),
         *("HOST_PASSWORD=hunter2", "DB_PASSWORD=shadow", "PASSWORD_HASH=5f4dcc3b"),
+        *("DB_PASSWORD_SOURCE=Xk9#mP2$vL8q", "DB_PASSWORD=/x9/Kq2Lm8Zp", "_auth=aHVudGVy", "DB_PASSWORD=basic"),
     ],
 )
 def test_a_weak_secret_still_is(line):
