@@ -106,15 +106,23 @@ class Places:
         pieces = [text for piece in _BREAK.split(claim.quote) for text in spellings(piece) if len(text) >= DISTINCTIVE]
         cited = cited._replace(paths=self._told_apart(cited.paths, [*quotes, *pieces], chunk_paths, line))
         path = cited.path
-        others = () if self._may_quote_surroundings(path, line) else (*cited.paths, *chunk_paths)
+        own = (path,) if path else ()
+        others = () if self._may_quote_surroundings(path, line) else (cited.paths, chunk_paths)
         searches = chain(
-            ((path, quote) for quote in quotes),
-            ((other, quote) for quote in quotes if len(quote) >= DISTINCTIVE for other in others),
-            ((name, piece) for piece in pieces for name in ((path,) if path else others)),
+            ((own, quote) for quote in quotes),
+            ((names, quote) for quote in quotes if len(quote) >= DISTINCTIVE for names in others),
+            ((names, piece) for piece in pieces for names in ((own,) if path else others)),
         )
-        for name, quote in searches:
-            if name in self._files and (span := self._files[name].find(quote, line)):
-                return replace(claim, path=name, line=span.start, end_line=span.end)
+        # Files can be under different gates, so a grave claim that fits several is not put in one by chance.
+        may_stay_unplaced = claim.priority <= "P1" and not (path or cited.is_other_file)
+        for names, quote in searches:
+            spans = (
+                (name, span) for name in names if name in self._files and (span := self._files[name].find(quote, line))
+            )
+            if found := next(spans, None):
+                if may_stay_unplaced and next(spans, None):
+                    break
+                return replace(claim, path=found[0], line=found[1].start, end_line=found[1].end)
         return replace(claim, path=path or written, line=line)
 
     def may_concern_change(self, claim: Claim, chunk_paths: Sequence[str]) -> bool:

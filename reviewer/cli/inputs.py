@@ -20,6 +20,7 @@ from reviewer.cli.settings import read_config
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.errors import InputError
 from reviewer.panel.panel import Panel
+from reviewer.plan.file_types import is_left_by_tools
 from reviewer.providers.keys import needs_key
 from reviewer.redaction.files import is_secret_file
 from reviewer.review import Job
@@ -52,7 +53,7 @@ def open_snapshot(args: argparse.Namespace, environ: Mapping[str, str]) -> Itera
     elif args.head is not None:
         yield from_refs(Git.discover(Path.cwd()), args.base, args.head)
     else:
-        include = (lambda path: not is_secret_file(path)) if args.untracked else None
+        include = (lambda path: not (is_secret_file(path) or is_left_by_tools(path))) if args.untracked else None
         yield from_worktree(Git.discover(Path.cwd()), args.base, include)
 
 

@@ -6,8 +6,8 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SECRET_WORD = re.compile(r".*(secret|passw|passphrase|pwd|token|credential).*|pass|pw|salt|auth|.*keys?")
 # After the secret's word, these make the name one of its properties: PASSWORD_MIN_LENGTH, TOKEN_URL.
 _PROPERTY = re.compile(
-    r"""alg(o|orithm)? | cipher | digest | kdf | hasher | encoder | encoding | encryption | scheme | method | mode | type
-      | format | level | manager | profile | location | retrie | validity | window | threshold | warning
+    r"""alg(o|orithm)? | cipher | digest | kdf | hasher | encoder | encoding | encryption | scheme | method | mode
+      | type | format | level | manager | profile | location | retrie | validity | window | threshold | warning
       | policy | strategy | provider | backend | factory | validator | class | engine | store | storage | source
       | len(gth)? | size | bit | byte | min(imum)? | max(imum)? | limit | count | round | iteration | cost | strength
       | complexity | history | attempt | regexp? | pattern | char(set|acter)? | rule | version

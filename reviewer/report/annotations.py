@@ -27,7 +27,7 @@ def workflow_command(level: str, message: str, **properties: str | int | None) -
 
 def render_annotations(report: Report, commented: Collection[str] = ()) -> list[str]:
     """Errors, then warnings, then notices. `commented` are the ids whose full text stands in a comment."""
-    alarm = "warning" if report.green else "error"
+    alarm = "error" if report.exit_code else "warning"
     commands: dict[str, list[str]] = {"error": [], "warning": [], "notice": []}
     for level, title, message in _about_review(report, alarm):
         commands[level].append(workflow_command(level, _message(message), title=f"Consensus Review: {title}"))

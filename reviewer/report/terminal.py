@@ -134,6 +134,8 @@ def _reviewers(screen: _Screen, report: Report) -> None:
     if not overview.has_reviewers(report):
         return
     if overview.is_clean(report):
+        if overview.warnings(report):
+            screen.blank()
         screen.write("; ".join(f"{each.name}: {wording.verdict(each)}" for each in report.reviewers), DIM)
         return
     screen.heading("Reviewers")

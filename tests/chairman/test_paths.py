@@ -114,6 +114,8 @@ def test_files_that_share_a_name_are_told_apart_by_quote_chunk_or_line(fields, c
     ("written", "quote"),
     [
         ("src/orders.py", "db.run(...)"),
+        ("src/orders.py", "def show(order):"),
+        ("made/up.py", "def show(order):"),
         ("lib/cart.py", "nothing like it"),
         ("shop/carts.py", "nothing like it"),
         ("apps/api/", "nothing like it"),
@@ -128,7 +130,7 @@ def test_a_grave_finding_that_cannot_be_placed_counts(written, quote):
     said = at(written, line=2, quote=quote)
     finding = merged(said, spec_without_whole_change=True)
     assert (finding.status, finding.path, finding.line, finding.unplaced_path) == ("standing", None, None, written)
-    assert merged(replace(said, priority="P2")).status == "outside_change"
+    assert merged(replace(said, priority="P2")).status == ("standing" if "def" in quote else "outside_change")
 
 
 @pytest.mark.parametrize("written", [*OTHERS, "/work/legacy/cart.py:3", "./legacy/billing.py", "`legacy\\cart.py`"])

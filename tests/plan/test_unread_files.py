@@ -188,7 +188,9 @@ def test_a_moved_file_of_secrets_is_not_sent(review, repo):
     assert ("renamed from .env" in sent, "hunter2" in sent) == (True, False)
 
 
-@pytest.mark.parametrize("path", ["new.py", "bin/deploy", "Dockerfile", "n.ipynb", ".github/workflows/a.yml", "q.sql", "compose.yaml"])
+@pytest.mark.parametrize(
+    "path", ["new.py", "bin/deploy", "Dockerfile", "n.ipynb", ".github/workflows/a.yml", "q.sql", "compose.yaml"]
+)
 def test_only_an_untracked_program_is_incomplete_until_it_is_asked_for(review, repo, path):
     repo.commit({"uv.lock": "a\n"})
     repo.write({path: CODE, "uv.lock": "b\n"})
@@ -204,7 +206,8 @@ def test_stray_files_are_no_programs(review, repo):
     strays = ["report.json", "review.sarif", "notes.md", "a.patch", "nohup.out", ".env", ".DS_Store", "a.py.orig"]
     strays += ["__pycache__/a.pyc", ".idea/shop.iml", ".venv/bin/activate", ".python-version", "CLAUDE.md", "a.lcov"]
     repo.write(dict.fromkeys([*strays, "scratch/a.py", "node_modules/a/b.js"], "x\n"))
-    assert review().code == 0
+    repo.write({"__pycache__/a.pyc": NOISE})
+    assert (review().code, review("--untracked").code) == (0, 0)
 
 
 def test_untracked_files_beside_reviewed_work_are_counted_in_the_headline(command, repo, vendors):

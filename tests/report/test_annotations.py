@@ -6,7 +6,7 @@ from hypothesis import given
 
 from reviewer.report.annotations import render_annotations, workflow_command
 from reviewer.verdict.decision import Score
-from tests.builders import finding, report
+from tests.builders import decision, finding, report
 from tests.report import samples
 from tests.report.rendering import assert_safe_in_a_log, hostile
 
@@ -75,3 +75,9 @@ def test_untrusted_text_adds_no_command_or_property(text):
         annotation = parse(command)
         assert set(annotation) <= {"level", "message", "file", "line", "title"}
         assert len(annotation["message"]) <= 4096
+
+
+def test_an_advisory_review_leaves_no_red_marks():
+    block = finding(blocking=True)
+    levels = [annotations(report(block, gate=decision([block], advisory=flag)))[0]["level"] for flag in (False, True)]
+    assert levels == ["error", "warning"]

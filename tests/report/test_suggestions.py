@@ -70,6 +70,8 @@ def test_a_fence_that_is_part_of_the_text_stays():
         ("a.py", 4, "    rows = []\n        return 0"),
         ("a.py", 4, "    if not rows:\n    return 0"),
         ("a.py", 4, "    return sum(rows"),
+        ("a.py", 4, "    return await sum(rows)"),
+        ("a.py", 3, "        continue"),
         ("a.py", 4, "    check(rows)\n    # ... the rest as before"),
         ("a.py", 2, "    check(order)"),
         ("a.py", 3, "        # nothing to do"),
