@@ -4,5 +4,5 @@ from typing import Literal, NamedTuple
 
 
 class Diagnosis(NamedTuple):
-    level: Literal["ok", "note", "FAIL"]  # a note is advice, and fails nothing
+    level: Literal["ok", "note", "warn", "FAIL"]  # advice; something missing; and the check cannot work
     text: str

@@ -18,7 +18,7 @@ from reviewer.config.source import ConfigSource
 from reviewer.errors import Exit
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.memory.status_state import CONTEXT
-from reviewer.github.required_checks import required_checks
+from reviewer.github.required_checks import has_merge_queue, required_checks
 from reviewer.panel.members import candidates, lacks_key, offer_of_commands
 from reviewer.panel.panel import Panel
 from reviewer.plan.planner import check_settings
@@ -34,10 +34,11 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     tree = DirectoryTree(project_root())
     config, source = read_config(args, tree, environ)
     panel = Panel(config, environ)
-    workflows = check_workflows(tree, config.reviewers, extends_shared=bool(source.shared))
+    rules, has_queue = _check_rules(Client.from_environ(args.repo, environ), config) if args.repo else (None, False)
+    workflows = check_workflows(tree, config, extends_shared=bool(source.shared), has_queue=has_queue)
     found = [*_check_config(config, source, tree, panel), *_check_panel(config, panel, environ), *workflows]
-    if args.repo:
-        found.append(_check_required(Client.from_environ(args.repo, environ), config))
+    if rules:
+        found.append(rules)
     console.emit("\n".join(f"{level:4}  {terminal_text(text)}" for level, text in found), None)
     if not workflows:
         console.say("No workflow here uses the Action. To review pull requests, run `reviewer init`.")
@@ -55,7 +56,9 @@ def _check_config(config: Config, source: ConfigSource, tree: Tree, panel: Panel
         if shared and not shared.is_pinned:
             follows = f"config: it follows {shared.ref or 'the default branch'} of {shared.name}."
             yield Diagnosis("note", f"{follows} {shipped.PIN_THE_POLICY} Today that is @{shared.commit}.")
-    for warning in (*source.warnings, *check_settings(tree, config, panel.reviewers or candidates(config))):
+    for warning in source.warnings:
+        yield Diagnosis("warn", warning)
+    for warning in check_settings(tree, config, panel.reviewers or candidates(config)):
         yield Diagnosis("FAIL", warning)
 
 
@@ -88,18 +91,20 @@ async def _check_reviewer(panel: Panel, reviewer: Reviewer) -> Diagnosis:
     return Diagnosis("ok", f"{reviewer.name}: {reviewer.model} is available")
 
 
-def _check_required(client: Client, config: Config) -> Diagnosis:
+def _check_rules(client: Client, config: Config) -> tuple[Diagnosis, bool]:
+    """Whether the default branch requires the status, and whether it has a merge queue."""
     client.wait_at_most(CHECK_SECONDS)
-    unknown = f"{client.repository}: cannot tell whether `{CONTEXT}` is required"
-    advice = "Check the name, and set GH_TOKEN to a token that may read the repository."
+    why = "Check the name, and set GH_TOKEN to a token that may read the repository."
     try:
         branch = client.get("")["default_branch"]
-        required = required_checks(client, branch)
+        if (required := required_checks(client, branch)) is not None:
+            return _check_required(f"{client.repository}: {branch}", required, config), has_merge_queue(client, branch)
     except GitHubError as error:
-        return Diagnosis("FAIL", f"{unknown}. {error if error.is_outage else advice}")
-    if required is None:
-        return Diagnosis("FAIL", f"{unknown}. {advice}")
-    where = f"{client.repository}: {branch}"
+        why = str(error) if error.is_outage else why
+    return Diagnosis("FAIL", f"{client.repository}: cannot tell whether `{CONTEXT}` is required. {why}"), False
+
+
+def _check_required(where: str, required: set[str], config: Config) -> Diagnosis:
     if CONTEXT not in required:
         others = f", only {some(sorted(required))}" if required else ""
         fix = "Under Settings > Rules, add that status, and not the job, to an active ruleset."

@@ -11,6 +11,7 @@ from reviewer.cli import shipped
 from reviewer.cli.diagnosis import Diagnosis
 from reviewer.config.document import DocumentError, read_document
 from reviewer.config.reviewers import Reviewer
+from reviewer.config.settings import Config
 from reviewer.github.memory.status_state import CONTEXT
 from reviewer.providers.keys import key_variable, needs_key
 
@@ -44,6 +45,10 @@ class ActionStep:
     uses: str
     inputs: dict[str, Any]
 
+    @property
+    def can_bypass(self) -> bool:
+        return "bypass_reason" in self.inputs
+
 
 @dataclass(frozen=True)
 class Workflow:
@@ -53,7 +58,7 @@ class Workflow:
     steps: tuple[ActionStep, ...]
 
 
-def check_workflows(tree: Tree, reviewers: Sequence[Reviewer], *, extends_shared: bool) -> list[Diagnosis]:
+def check_workflows(tree: Tree, config: Config, *, extends_shared: bool, has_queue: bool) -> list[Diagnosis]:
     """Nothing if no workflow uses the Action."""
     workflows, found = [], []
     for path in tree.paths():
@@ -65,16 +70,18 @@ def check_workflows(tree: Tree, reviewers: Sequence[Reviewer], *, extends_shared
                 found.append(Diagnosis("FAIL", f"{path}:{error.line}: {error}"))
     workflows = [workflow for workflow in workflows if workflow.steps]
     for workflow in workflows:
-        panel = reviewers if workflow.triggers.keys() & _PULL_REQUEST_EVENTS else ()
-        faults = [*_path_filters(workflow), *(fault for step in workflow.steps for fault in _step_faults(step, panel))]
-        found += [Diagnosis("FAIL", f"{workflow.path}: {fault}") for fault in dict.fromkeys(faults)]
-        notes = _secrets_not_passed(workflow, panel, extends_shared)
-        found += [Diagnosis("note", f"{workflow.path}: {note}") for note in notes]
+        panel = config.reviewers if workflow.triggers.keys() & _PULL_REQUEST_EVENTS else ()
+        own = (
+            *_path_filters(workflow),
+            *(fault for step in workflow.steps for fault in (*_name_faults(step), *_missing_permissions(step, panel))),
+            *_secrets_not_passed(workflow, panel, extends_shared),
+        )
+        found += [Diagnosis(level, f"{workflow.path}: {text}") for level, text in dict.fromkeys(own)]
     # A reusable workflow's triggers are its callers'.
     if workflows and not any("workflow_call" in each.triggers for each in workflows):
-        found += _missing_triggers(workflows)
+        found += _missing_triggers(workflows, config, has_queue)
     if workflows and all(diagnosis.level != "FAIL" for diagnosis in found):
-        found.insert(0, Diagnosis("ok", "workflows: the Action has the triggers and permissions that it needs"))
+        found.insert(0, Diagnosis("ok", "workflows: the Action has what it needs to set the status"))
     return found
 
 
@@ -96,44 +103,65 @@ def _read(path: str, text: str) -> Workflow:
     return Workflow(path, triggers, text, tuple(by_name or by_inputs))
 
 
-def _step_faults(step: ActionStep, reviewers: Sequence[Reviewer]) -> Iterator[str]:
+def _name_faults(step: ActionStep) -> Iterator[Diagnosis]:
     if step.uses.startswith("OWNER/"):
-        yield f"{step.uses} is a placeholder; fill it in with `reviewer init --action OWNER/REPO@REF`"
+        fix = "fill it in with `reviewer init --action OWNER/REPO@REF`"
+        yield Diagnosis("FAIL", f"{step.uses} is a placeholder; {fix}")
     elif "@" not in step.uses and not step.uses.startswith(("./", "docker://")):
-        yield f"{step.uses} names no version; add @ and a tag or a commit"
+        yield Diagnosis("FAIL", f"{step.uses} names no version; add @ and a tag or a commit")
     if step.job == CONTEXT:
-        yield f"the job {step.job} has the name of the status, so both would have to pass; rename the job"
-    writes_ledger = "bypass_reason" in step.inputs
+        yield Diagnosis("warn", f"the job {step.job} has the name of the status, so both have to pass; rename the job")
+
+
+def _missing_permissions(step: ActionStep, reviewers: Sequence[Reviewer]) -> Iterator[Diagnosis]:
     needed = {}
     if re.search(r"^$|github\.token|secrets\.GITHUB_TOKEN", str(step.inputs.get("github_token") or ""), re.IGNORECASE):
-        needed = {"contents": "write" if writes_ledger else "read", "pull-requests": "write", "statuses": "write"}
-    if not writes_ledger and any(reviewer.auth == "oidc" for reviewer in reviewers):
+        needed = {"contents": "write" if step.can_bypass else "read", "pull-requests": "write", "statuses": "write"}
+    if not step.can_bypass and any(reviewer.auth == "oidc" for reviewer in reviewers):
         needed["id-token"] = "write"
     given = _mapping(step.permissions)
-    missing = [f"`{scope}: {level}`" for scope, level in needed.items() if given.get(scope) not in (level, "write")]
+    missing = {scope: level for scope, level in needed.items() if given.get(scope) not in (level, "write")}
     if missing and step.permissions != "write-all":
-        yield f"the job {step.job} lacks {' and '.join(missing)}; add that under its `permissions:`"
+        lacks = " and ".join(f"`{scope}: {level}`" for scope, level in missing.items())
+        text = f"the job {step.job} lacks {lacks}; add that under its `permissions:`"
+        is_only_comments = missing.keys() == {"pull-requests"} and given.get("pull-requests") == "read"
+        yield Diagnosis("warn", f"{text}, or it posts no comments") if is_only_comments else Diagnosis("FAIL", text)
 
 
-def _secrets_not_passed(workflow: Workflow, reviewers: Sequence[Reviewer], extends_shared: bool) -> Iterator[str]:
+def _secrets_not_passed(workflow: Workflow, reviewers: Sequence[Reviewer], extends_shared: bool) -> Iterator[Diagnosis]:
     """Only advice, since a policy may be public, and a variable may be set in a way that the file does not show."""
     for step in workflow.steps:
         if extends_shared and "config_token" not in step.inputs:
-            yield f"the job {step.job} passes no config_token, which a private shared config takes"
+            yield Diagnosis("note", f"the job {step.job} passes no config_token, which a private shared config takes")
     for reviewer in reviewers:
         keys = [key_variable(reviewer)] if needs_key(reviewer) else []
         for variable in (*keys, *reviewer.headers_env.values()):
             if variable.lower() not in workflow.text.lower():
-                yield f"nothing passes {variable}, which {reviewer.name} needs; add it under the step's `env:`"
+                fix = "add it under the step's `env:`"
+                yield Diagnosis("note", f"nothing passes {variable}, which {reviewer.name} needs; {fix}")
 
 
-def _path_filters(workflow: Workflow) -> Iterator[str]:
+def _path_filters(workflow: Workflow) -> Iterator[Diagnosis]:
     for event in _PULL_REQUEST_EVENTS:
         for name in workflow.triggers.get(event, {}).keys() & {"paths", "paths-ignore"}:
-            yield f"with `{name}` under `{event}`, some pull requests get no status; use `exclude` in the config"
+            fix = "use `exclude` in the config"
+            yield Diagnosis("FAIL", f"with `{name}` under `{event}`, some pull requests get no status; {fix}")
 
 
-def _missing_triggers(workflows: Sequence[Workflow]) -> Iterator[Diagnosis]:
+def _missing_triggers(workflows: Sequence[Workflow], config: Config, has_queue: bool) -> Iterator[Diagnosis]:
+    """One fails only where this set-up depends on it."""
+    can_bypass = any(step.can_bypass for workflow in workflows for step in workflow.steps)
+    is_needed = {
+        **dict.fromkeys(_WITHOUT_TYPE, True),
+        "ready_for_review": config.github.drafts == "wait",
+        "issue_comment": can_bypass,
+        "schedule": can_bypass,
+        "merge_group": has_queue,
+    }
+
+    def missing(name: str, what: str, harm: str) -> Diagnosis:
+        return Diagnosis("FAIL" if is_needed.get(name) else "warn", f"workflows: add {what}; without it, {harm}")
+
     events = {event for workflow in workflows for event in workflow.triggers}
     on_pull = [each.triggers[event] for each in workflows for event in _PULL_REQUEST_EVENTS if event in each.triggers]
     types = {str(name) for trigger in on_pull for name in _listed(trigger.get("types", list(_DEFAULT_TYPES)))}
@@ -141,14 +169,10 @@ def _missing_triggers(workflows: Sequence[Workflow]) -> Iterator[Diagnosis]:
         yield Diagnosis("FAIL", "workflows: add the trigger `pull_request`; without it, no pull request is reviewed")
     for name, harm in _WITHOUT_TYPE.items():
         if on_pull and name not in types:
-            yield Diagnosis("FAIL", f"workflows: add `{name}` to the types of `pull_request`; without it, {harm}")
-    # A set-up that only reviews may be small on purpose. One that can bypass is the whole of what `init` writes.
-    is_whole = any("bypass_reason" in step.inputs for workflow in workflows for step in workflow.steps)
-    wanted = {event for name in shipped.WORKFLOWS.values() for event in _read(name, shipped.template(name)).triggers}
-    for event, harm in _WITHOUT_TRIGGER.items():
-        if event in wanted - events:
-            text = f"workflows: add the trigger `{event}`, as `reviewer init` writes it; without it, {harm}"
-            yield Diagnosis("FAIL" if is_whole or event == "issue_comment" else "note", text)
+            yield missing(name, f"`{name}` to the types of `pull_request`", harm)
+    for name, harm in _WITHOUT_TRIGGER.items():
+        if name not in events:
+            yield missing(name, f"the trigger `{name}`, as `reviewer init` writes it", harm)
 
 
 def _mapping(value: object) -> dict[str, Any]:

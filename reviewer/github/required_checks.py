@@ -25,6 +25,16 @@ def required_checks(client: Client, branch: str) -> set[str] | None:
     return set().union(*answers) if answers else None
 
 
+def has_merge_queue(client: Client, branch: str) -> bool:
+    """As far as its rulesets say."""
+    try:
+        return any(rule["type"] == "merge_queue" for rule in client.pages(f"rules/branches/{quote(branch)}"))
+    except GitHubError as error:
+        if not error.is_unavailable:
+            raise
+        return False
+
+
 def _by_rulesets(client: Client, path: str) -> Iterator[str]:
     """GitHub lists only the rules of active rulesets here."""
     for rule in client.pages(f"rules/{path}"):

@@ -42,19 +42,49 @@ def test_what_init_writes_is_whole(doctor):
         (WORKFLOW, r"    types: \[opened.*\n", "", "add `edited`"),
         (WORKFLOW, "\n  pull_request:", "\n  pull_request:\n    paths: [src/**]", "some pull requests get no status"),
         (WORKFLOW, "\n  issue_comment:", "\n  issues:", "add the trigger `issue_comment`"),
-        (WORKFLOW, "\n  merge_group:", "", "add the trigger `merge_group`"),
         (EXPIRY, "(?s).*", "", "add the trigger `schedule`"),
         (WORKFLOW, "statuses: write", "statuses: read", "the job review lacks `statuses: write`"),
         (EXPIRY, " +pull-requests: write.*\n", "", "the job expire lacks `pull-requests: write`"),
         (WORKFLOW, "contents: write", "contents: read", "the job override lacks `contents: write`"),
         (EXPIRY, "    permissions:\n(      .*\n)+", "", "`contents: read` and `pull-requests: write` and"),
-        (WORKFLOW, "\n  review:", "\n  consensus-review:", "has the name of the status"),
         (WORKFLOW, "\njobs:", "\njobs: [", "not valid YAML"),
     ],
 )
 def test_each_fault_of_a_workflow_is_named(doctor, repo, path, old, new, fault):
     repo.write({path: re.sub(old, new, (repo.path / path).read_text())})
     assert fault in doctor()[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        (r"\n  pull_request_review_comment:.*\n.*", "", "add the trigger `pull_request_review_comment`"),
+        ("\n  merge_group:", "", "add the trigger `merge_group`"),
+        ("ready_for_review, ", "", "add `ready_for_review`"),
+        ("pull-requests: write", "pull-requests: read", "or it posts no comments"),
+        ("\n  review:", "\n  consensus-review:", "has the name of the status"),
+    ],
+)
+def test_a_set_up_that_still_gates_gets_a_warning(doctor, repo, old, new, warning):
+    repo.write({WORKFLOW: re.sub(old, new, (repo.path / WORKFLOW).read_text())})
+    faults, out = doctor()
+    assert faults == "" and re.search(f"^warn .*{warning}", out, re.M)
+
+
+def test_a_workflow_that_only_reviews_passes(doctor, repo):
+    job = "{permissions: write-all, steps: [uses: acme/consensus-review@v1]}"
+    on = "{pull_request: {types: [opened, synchronize, reopened, edited]}}"
+    repo.write({WORKFLOW: f"on: {on}\njobs: {{review: {job}}}", EXPIRY: None})
+    faults, out = doctor()
+    assert faults == "" and "warn  workflows: add the trigger `issue_comment`" in out
+
+
+def test_a_trigger_that_the_set_up_depends_on_fails(doctor, repo, policy, signed_in):
+    text = (repo.path / WORKFLOW).read_text().replace("\n  merge_group:", "").replace("ready_for_review, ", "")
+    repo.write({WORKFLOW: text, CONFIG_PATH: "github: {drafts: wait}"})
+    policy.has_queue = True
+    faults, _ = doctor("--repo", "acme/policy", **signed_in)
+    assert "`merge_group`" in faults and "`ready_for_review`" in faults
 
 
 @pytest.mark.parametrize("permissions", ["write-all", "{contents: write, pull-requests: write, statuses: write}"])

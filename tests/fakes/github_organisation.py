@@ -15,6 +15,7 @@ class OtherRepository(Repo):
         self.token, self.is_public = token, is_public
         self.rulesets = []  # pairs of an enforcement and the checks that it requires
         self.protection = None  # the checks that classic branch protection requires
+        self.has_queue = False
         self.is_down = False
         self.requests = []
 
@@ -34,7 +35,7 @@ class OtherRepository(Repo):
                 return self._or(Refusal(404, "Not Found"), "cat-file", "blob", f"{query.get('ref', 'HEAD')}:{name}")
             case ["rules", "branches/main"]:
                 active = [checks for enforcement, checks in self.rulesets if enforcement == "active"]
-                return [{"type": "deletion"}, *map(_rule, active)]
+                return [{"type": "merge_queue" if self.has_queue else "deletion"}, *map(_rule, active)]
             case ["branches", "main"]:
                 level = "off" if self.protection is None else "everyone"
                 required = {"enforcement_level": level, "contexts": self.protection or [], "checks": []}
