@@ -39,7 +39,8 @@ def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
 
 def _set_up_reviews(root: Path, args: argparse.Namespace, environ: Mapping[str, str]) -> None:
     tree = DirectoryTree(root)
-    if not any(map(tree.exists, CONFIG_PATHS)) and (meant := misplaced_configs(tree)):
+    meant = [path for path, is_certain in misplaced_configs(tree).items() if is_certain]
+    if meant and not any(map(tree.exists, CONFIG_PATHS)):
         raise InputError(f"{printable(meant[0])} looks like a config. Move it to {CONFIG_PATH}, and run this again.")
     action = args.action or installed_action(environ)
     workflows = [_write_workflow(root, name, action, is_asked=bool(args.action)) for name in shipped.WORKFLOWS]

@@ -11,6 +11,7 @@ from reviewer.change.model import Tree
 from reviewer.cli.provider_flag import with_providers
 from reviewer.config.load import config_in_tree, resolve
 from reviewer.config.settings import CONFIG_PATH, Config
+from reviewer.config.slips import ListPaths
 from reviewer.config.source import MAX_BYTES, ConfigError, ConfigFile, ConfigSource, OpenRepository, ReadFile
 
 
@@ -18,16 +19,18 @@ def read_config(args: argparse.Namespace, trusted: Tree, environ: Mapping[str, s
     if args.config is None:
         config, source = config_in_tree(trusted, None, _on_github(environ))
     else:
-        config, source = read_config_file(args.config, "--config", environ)
+        config, source = read_config_file(args.config, "--config", environ, trusted.paths)
     if names := getattr(args, "provider", None):
         config = with_providers(config, names)
     return config.with_max_cost(getattr(args, "max_cost_usd", None)), source
 
 
-def read_config_file(path: Path, flag: str, environ: Mapping[str, str]) -> tuple[Config, ConfigSource]:
+def read_config_file(
+    path: Path, flag: str, environ: Mapping[str, str], paths: ListPaths = tuple
+) -> tuple[Config, ConfigSource]:
     if (text := _from_disk(str(path))) is None:
         raise ConfigError(f"Cannot read {path}: No such file or directory. Check the path after {flag}.")
-    config, source = resolve(text, ConfigFile(path.as_posix()), _from_disk, _on_github(environ))
+    config, source = resolve(text, ConfigFile(path.as_posix()), _from_disk, _on_github(environ), paths)
     return config, replace(source, path=CONFIG_PATH)
 
 

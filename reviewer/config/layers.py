@@ -1,6 +1,6 @@
 """One file's settings, and those of several laid over each other. An error gives file, line and key."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic import ValidationError
@@ -9,18 +9,19 @@ from reviewer.config.document import DocumentError, Node, read_document
 from reviewer.config.problems import problems, spell_key
 from reviewer.config.section import Key
 from reviewer.config.settings import ADDED_UP, ONE_LAYER, Config
+from reviewer.config.slips import ListPaths, slip_at
 from reviewer.config.source import ConfigFile, InvalidConfig
-from reviewer.config.typography import disguised_character
 
 
-def read_layer(text: str, file: ConfigFile) -> tuple[Node, str | None]:
+def read_layer(text: str, file: ConfigFile, paths: ListPaths = tuple) -> tuple[Node, str | None]:
     """The file's settings and what it extends. It is checked alone, so that no error hides under an override."""
     try:
         layer = read_document(text.removeprefix("\ufeff"), file)
     except DocumentError as error:
         raise InvalidConfig([(file, error.line, str(error))]) from None
-    if disguises := list(_disguises(layer)):
-        raise _invalid(layer, disguises)
+    texts = ((key, node.value if isinstance(node.value, str) else "") for key, node in layer.walk())
+    if slips := [(key, slip) for key, value in texts if (slip := slip_at(key, value, paths))]:
+        raise _invalid(layer, slips)
     return layer, validate(layer, ONE_LAYER).extends
 
 
@@ -41,15 +42,6 @@ def validate(document: Node, context: str | None = None) -> Config:
         return Config.model_validate(document.plain(), context=context)
     except ValidationError as error:
         raise _invalid(document, list(problems(error))) from None
-
-
-def _disguises(layer: Node) -> Iterator[tuple[Key, str]]:
-    for key, node in layer.walk():
-        name = str(key[-1]) if key else ""
-        value = node.value if isinstance(node.value, str) and name != "text" else ""  # `text` is prose
-        if character := disguised_character(name) or disguised_character(value):
-            fix = "retype it in plain characters and save the file as UTF-8; in a pattern, ? matches any character"
-            yield key, f"has the typographic or invisible character {character}; {fix}"
 
 
 def _invalid(document: Node, reasons: Sequence[tuple[Key, str]]) -> InvalidConfig:

@@ -9,6 +9,7 @@ from reviewer.config.extends import parse_extends
 from reviewer.config.misplaced import is_spelt_alike, misplaced_configs
 from reviewer.config.settings import CONFIG_PATH, Config
 from reviewer.config.settings import CONFIG_PATHS as CONFIG_PATHS
+from reviewer.config.slips import ListPaths
 from reviewer.config.source import (
     ConfigError,
     ConfigFile,
@@ -35,23 +36,27 @@ def config_in_tree(
     tree: Files, path: str | None = None, open_repository: OpenRepository = no_other_repository
 ) -> tuple[Config, ConfigSource]:
     """The defaults apply only when no path is named and nothing in the tree was meant as a config."""
-    config, source = load_config(partial(_read, tree), path, open_repository)
-    unread = [] if path else [name for name in misplaced_configs(tree) if name not in source.local_paths]
-    if unread and not source.files:
+    config, source = load_config(partial(_read, tree), path, open_repository, tree.paths)
+    unread = {} if path else misplaced_configs(tree, but=source.local_paths)
+    ours = [name for name, is_certain in unread.items() if is_certain]
+    if ours and not source.files:
         raise ConfigError(
-            f"{printable(unread[0])} looks like a config, but the config is read from {CONFIG_PATH}. "
+            f"{printable(ours[0])} looks like a config, but the config is read from {CONFIG_PATH}. "
             "Move it there. If it is not meant as one, create that file, which may be empty."
         )
     # A second config under a name of its own may be there for --config, or for another workflow.
-    if strays := [printable(name) for name in unread if is_spelt_alike(name)]:
-        warning = f"The settings in {some(strays)} are not read. Move them into {source.path}."
+    if strays := [printable(name) for name in (filter(is_spelt_alike, ours) if source.files else unread)]:
+        advice = "Move them into" if source.files else "If they are not another tool's, move them into"
+        warning = f"The settings in {some(strays)} are not read. {advice} {source.path}."
         source = replace(source, warnings=(*source.warnings, warning))
     return config, source
 
 
-def load_config(read: ReadFile, path: str | None, open_repository: OpenRepository) -> tuple[Config, ConfigSource]:
+def load_config(
+    read: ReadFile, path: str | None, open_repository: OpenRepository, paths: ListPaths = tuple
+) -> tuple[Config, ConfigSource]:
     if found := _first_file(read, posixpath.normpath(path) if path else None):
-        return resolve(found[1], ConfigFile(found[0]), read, open_repository)
+        return resolve(found[1], ConfigFile(found[0]), read, open_repository, paths)
     if path:
         raise ConfigError(
             f"The config {path} does not exist. It is read from the base commit, so check the path "
@@ -61,12 +66,12 @@ def load_config(read: ReadFile, path: str | None, open_repository: OpenRepositor
 
 
 def resolve(
-    text: str, file: ConfigFile, read: ReadFile, open_repository: OpenRepository
+    text: str, file: ConfigFile, read: ReadFile, open_repository: OpenRepository, paths: ListPaths
 ) -> tuple[Config, ConfigSource]:
-    """The settings of a file laid over those of the files that it extends."""
+    """The settings of a file laid over those of the files that it extends. `paths` lists the repository's files."""
     from reviewer.config.layers import overlay, read_layer, validate
 
-    layer, extends = read_layer(text, file)
+    layer, extends = read_layer(text, file, paths)
     texts, layers = {file: text}, [layer]
     while extends:
         where = f"{file}:{layer.line_of(('extends',))}: extends {extends}"
@@ -75,10 +80,10 @@ def resolve(
         try:
             file, text, read = _follow(extends, file, read, open_repository)
         except ConfigError as error:
-            raise ConfigError(f"{where}: {error}") from None
+            raise type(error)(f"{where}: {error}") from None
         if str(file) in map(str, texts):
             raise ConfigError(f"{where}: this makes a cycle ({' > '.join(map(str, [*texts, file]))}). Remove a link.")
-        layer, extends = read_layer(text, file)
+        layer, extends = read_layer(text, file, paths)
         texts[file] = text
         layers.append(layer)
     merged = reduce(overlay, reversed(layers))

@@ -4,6 +4,7 @@ import difflib
 import posixpath
 import re
 import textwrap
+from collections.abc import Collection
 from functools import lru_cache
 
 from reviewer.config.settings import CONFIG_FOLDER, CONFIG_PATHS, Config
@@ -22,9 +23,10 @@ _SETTING = re.compile(
 )
 
 
-def misplaced_configs(tree: Files) -> list[str]:
-    near = (path for path in tree.paths() if is_near_miss(path))
-    return [path for path in near if _SETTING.search(textwrap.dedent(tree.read(path) or ""))]
+def misplaced_configs(tree: Files, but: Collection[str] = ()) -> dict[str, bool]:
+    """Each with whether it is certain to be ours. Another tool's settings may include `exclude` too."""
+    near = {path: tree.read(path) or "" for path in tree.paths() if path not in but and is_near_miss(path)}
+    return {path: not _has_foreign_keys(text) for path, text in near.items() if _SETTING.search(textwrap.dedent(text))}
 
 
 def is_near_miss(path: str) -> bool:
@@ -37,6 +39,21 @@ def is_near_miss(path: str) -> bool:
 def is_spelt_alike(path: str) -> bool:
     words = re.findall("[a-z]+", path.lower())
     return path.count("/") <= 3 and all(map(_meant, words)) and any(_meant(word) in _OUR_WORDS for word in words)
+
+
+def _has_foreign_keys(text: str) -> bool:
+    from reviewer.config.document import DocumentError, read_document  # here, since few runs need YAML for this
+
+    try:
+        settings = read_document(text).plain()
+    except DocumentError:
+        return False
+    if not isinstance(settings, dict):
+        return False
+    names_people = bool(settings.get("reviewers")) and "provider" not in str(settings["reviewers"])
+    return names_people or not all(
+        difflib.get_close_matches(key.lower(), Config.model_fields, 1, 0.8) for key in settings
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -17,8 +17,6 @@ _MISTAKES = (
     (r"\{[^{},]*,[^{}]*\}", "uses {a,b}, which gitignore patterns lack; write one pattern for each"),
     (r"^!?\^|\$$|\\\.|\||^[^()]*\([^)]*$", "looks like a regular expression; write a gitignore pattern such as *.snap"),
     (r"\\\w|\w\\\*", "has a backslash; separate folders with /"),
-    (r"""^!?["'`]|["'`]$""", "has a quote that YAML took as part of it; put one pair of plain quotes around it"),
-    (r"[,;](\s|\*|$)|[*/][,;]|(\*\*|/) +\S|\.\w+ +[-*]", "looks like several; give each its own item in the list"),
 )
 
 

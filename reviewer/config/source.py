@@ -18,6 +18,10 @@ class ConfigError(InputError):
     """A config is missing, unreadable or invalid, and trying again will not help."""
 
 
+class UnreadableRepository(ConfigError):
+    """GitHub does not say whether it is missing or private."""
+
+
 class InvalidConfig(ConfigError):
     def __init__(self, found: Sequence[tuple["ConfigFile", int, str]]) -> None:
         lines = [f"{file}:{line}: {why}" for file, line, why in found[:MAX_PROBLEMS]]

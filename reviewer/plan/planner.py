@@ -8,6 +8,7 @@ from functools import cached_property
 from reviewer.change.model import Change, FileChange, Snapshot, Tree
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
+from reviewer.config.slips import check_near_misses
 from reviewer.plan.blocks import builtin_digest
 from reviewer.plan.chunks import split
 from reviewer.plan.context.guidance import read_guidance
@@ -60,6 +61,7 @@ class Plan:
 def make_plan(
     snapshot: Snapshot, config: Config, spec: str | None, reviewers: Sequence[Reviewer], secrets: Collection[str]
 ) -> Plan:
+    check_near_misses(config, lambda: (*(file.path for file in snapshot.change.files), *snapshot.trusted.paths()))
     selector, redactor = Selector(config.exclude, snapshot.trusted), Redactor(secrets)
     selection = select_files(snapshot, selector)
     guidance = read_guidance(snapshot, config, spec, redactor)

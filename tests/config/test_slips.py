@@ -1,5 +1,6 @@
 """A slip that would leave an exclusion without effect is named."""
 
+import json
 import unicodedata
 
 import pytest
@@ -8,7 +9,9 @@ from reviewer.change.trees import DirectoryTree
 from reviewer.config.load import config_in_tree, parse_config
 from reviewer.config.patterns import matcher
 from reviewer.config.settings import CONFIG_PATH, Config
+from reviewer.config.slips import check_near_misses
 from reviewer.errors import InputError
+from tests.fakes.scripted import Scripted
 
 EXCLUDE = 'exclude: ["secrets/**"]\n'
 
@@ -19,18 +22,62 @@ def refusal(text):
     return str(caught.value)
 
 
+def named(character):
+    return f"U+{ord(character):04X} ({unicodedata.name(character).lower()})"
+
+
 @pytest.mark.parametrize(
-    "character",
-    "\u201c\u201d\u2018\u2019\u201e\u00ab\u2033\u00b4\u02bc\u300c"  # quotes
-    "\u2013\u2014\u2010\u2011\u2212\u2026\u2217\u2215\uff0a\uff0f\uff0c\ufb01"  # dashes, signs and a ligature
-    "\u00a0\u202f\u3000\u200b\u200d\u200e\u2060\u00ad\ufe0f\u3164\u2800"  # spaces, and nothing at all
-    "\u0435\ufffd",  # a Cyrillic e, and a byte that was not UTF-8
-    ids=lambda character: f"{ord(character):04X}",
+    "quotes",
+    [
+        "\u201c\u201d",
+        "\u2018\u2019",
+        "\u201e\u201c",
+        "\u00ab\u00bb",
+        '\u2033"',
+        "\u00b4\u00b4",
+        "\u02bc'",
+        "\u300c\u300d",
+        "\u201c",
+    ],
 )
-def test_a_character_that_passes_for_a_plain_one_is_named(character):
+def test_quotes_that_enclose_a_pattern_are_named(quotes):
+    message = refusal(f"\nexclude: [{quotes[0]}secrets/**{quotes[1:]}]")
+    assert message.startswith("c.yaml:2: exclude[0]: ") and named(quotes[0]) in message
+
+
+@pytest.mark.parametrize("character", "\u200b\u200d\u200e\u2060\u00ad\ufe0f\u3164\u2800\ufffd", ids=named)
+def test_an_invisible_character_is_named(character):
     message = refusal(f'\nexclude: ["s{character}crets/**"]')
-    assert message.startswith("c.yaml:2: exclude[0]: ")
-    assert f"U+{ord(character):04X} ({unicodedata.name(character).lower()})" in message
+    assert message.startswith("c.yaml:2: exclude[0]: ") and named(character) in message
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "cause"),
+    [
+        *((f"top{dash}secret/", "top-secret/a.py", named(dash)) for dash in "\u2013\u2014\u2010\u2011\u2212"),
+        *((f"top{space}secret/", "top secret/a.py", named(space)) for space in "\u00a0\u202f\u3000"),
+        *((f"secrets/{star}", "secrets/a.py", named(star)) for star in "\u2217\uff0a"),
+        *((f"secrets{slash}a.py", "secrets/a.py", named(slash)) for slash in "\u2215\uff0f"),
+        ("\ufb01les/", "files/a.py", "U+FB01"),
+        ("s\u0435crets/", "secrets/a.py", "U+0435"),
+        ("bob\u2019s/", "bob's/a.py", "U+2019"),
+        ("keys\uff0csecrets", "secrets/a.py", "U+FF0C"),
+        ("keys, secrets", "secrets/a.py", "looks like several"),
+    ],
+)
+def test_a_pattern_that_misses_a_file_only_by_its_typing_sends_nothing(pattern, path, cause):
+    models = Scripted()
+    with pytest.raises(InputError) as caught:
+        models.review({path: "KEY = 1\n"}, f'exclude: ["{pattern}"]')
+    assert cause in str(caught.value) and path in str(caught.value) and not models.calls
+
+
+def test_a_pattern_that_matches_a_real_file_is_no_slip(repo):
+    names = ["\u201cdrafts\u201d", "\u300c機密\u300d", "a\u200bb", "old.txt, new", "a\u2013b"]
+    files = {f"{name}/a.py": "A = 1\n" for name in (*names, "a-b")}
+    config, _ = load(repo, files | {CONFIG_PATH: f"exclude: {json.dumps(names)}"})
+    check_near_misses(config, files.keys)
+    assert [path for path in files if not matcher(config.exclude)(path)] == ["a-b/a.py"]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +90,7 @@ def test_a_character_that_passes_for_a_plain_one_is_named(character):
         "gate:\n\u00a0\u00a0score: 5",
         "gate: {mode: \u2018score\u2019}",
         "gate: {paths: [{paths: [\u201cpayments/\u201d]}]}",
-        "instructions: [{text: a, paths: [a\u2013b/]}]",
+        "instructions: [{text: a, paths: [\u2013 b/]}]",
         "reviewers: [{provider: openai, model: gpt\u20115}]",
         "github: {overrides: {people: [\u201calice\u201d]}}",
         "extends: \u201c./base.yaml\u201d",
@@ -69,6 +116,21 @@ def test_prose_and_comments_may_have_any_character():
         ("My Notes - old/", "My Notes - old/a"),
         ("* copy.txt", "a copy.txt"),
         ("it's/", "it's/a"),
+        *(
+            (f"{name}/", f"{name}/a")
+            for name in (
+                *(
+                    "Bob\u2019s notes",
+                    "2025\u20132026",
+                    "v1.0 \u2013 old",
+                    "資料\uff08旧\uff09",
+                    "データ・一覧",
+                    "\u300c機密\u300d",
+                ),
+                *("Smith, John", "\u0645\u06cc\u200c\u0634\u0648\u062f", "\U0001f469\u200d\U0001f4bb", "1.02\u202fPM"),
+            )
+        ),
+        ("students\u2019", "students\u2019/a"),
     ],
 )
 def test_names_in_any_language_can_be_excluded(pattern, path):
@@ -84,6 +146,8 @@ def test_names_in_any_language_can_be_excluded(pattern, path):
         ("secrets/**, keys/**", "looks like several"),
         ("secrets/**,", "looks like several"),
         ("secrets/;keys/", "looks like several"),
+        ("secrets/**#private", "runs into a comment"),
+        ("a.env\n  \u2013 b.env", "looks like several"),
         ('"*.pem *.key"', "looks like several"),
         ("secrets/\n  keys/", "looks like several"),
         ("a.env\n  - b.env", "looks like several"),
@@ -142,6 +206,15 @@ def test_other_tools_files_are_left_alone(repo):
     }
     config, source = load(repo, files)
     assert (config, source.warnings) == (Config(), ())
+
+
+@pytest.mark.parametrize(
+    "text", ["reviewers: [alice]\nexclude: [bot]", "numberOfReviewers: 2\nexclude: [bot]", "github: {}\nslack: {}"]
+)
+def test_a_file_with_our_keys_among_others_stops_nobody(repo, text):
+    config, source = load(repo, {".github/reviewer.yaml": text})
+    assert config == Config() and ".github/reviewer.yaml are not read" in source.warnings[0]
+    assert load(repo, {CONFIG_PATH: ""})[1].warnings == ()
 
 
 @pytest.mark.parametrize("stray", [".github/reviewer.yaml", ".github/reviewer/configs.yaml"])

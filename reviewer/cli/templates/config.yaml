@@ -4,7 +4,7 @@
 # To build on a policy that several repositories share, name it here, pinned to a tag or a commit:
 # extends: your-org/review-policy@v1
 
-# Remove any reviewer whose key you do not have.
+# Remove any reviewer whose key you do not have. With `extends`, this list replaces the policy's.
 reviewers:
 {reviewers}
 
