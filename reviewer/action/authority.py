@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from reviewer.action.run import Run
-from reviewer.action.settings import config_on_branch
+from reviewer.action.settings import config_on_branch, is_outage
 from reviewer.config.github import OverridesSettings
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
-from reviewer.github.client import GitHubError
 from reviewer.github.people import roles_of
 from reviewer.github.pull import PullRequest, final_target
 
@@ -53,7 +52,7 @@ def _config_of(run: Run, branch: str, *, is_admin: bool) -> Config | None:
     try:
         return config_on_branch(run, branch)
     except InputError as error:
-        if isinstance(error, GitHubError) and error.is_outage and not is_admin:
+        if is_outage(error) and not is_admin:
             raise
         run.warn(str(error))
         return None

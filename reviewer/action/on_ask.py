@@ -8,13 +8,12 @@ from reviewer.action.check import Check
 from reviewer.action.comments import post_reply, reply
 from reviewer.action.events import AskCommand
 from reviewer.action.run import Run
-from reviewer.action.settings import read_config
+from reviewer.action.settings import open_panel, read_config
 from reviewer.chairman.findings import Claim, Finding
 from reviewer.errors import Exit
 from reviewer.github.pull import get_pull, open_code
 from reviewer.github.replies import OwnComments, answer_marker, count_answers, list_own_comments
 from reviewer.panel.asking import Asker
-from reviewer.panel.panel import Panel
 from reviewer.panel.question import Answer, NoAnswer, answer_question
 from reviewer.plan.planner import make_plan
 from reviewer.report import wording
@@ -40,13 +39,13 @@ def on_ask(run: Run, task: AskCommand) -> Exit:
     with open_code(run.client, check.pull) as fetched:
         snapshot = fetched.snapshot
         config, _ = read_config(run, snapshot)
-        panel = Panel(config, run.environ, progress=run.runner)
-        if not panel.reviewers:
-            raise Refused("This run has no model's key, so nobody can answer.")
-        run.runner.note(f"Asking about {finding.id} at {check.pull.head[:7]}, of one of {panel.destinations()}.")
-        asker = Asker(make_plan(snapshot, config, None, panel.reviewers, panel.secrets), panel)
-        earlier = [body for thread in threads for body in thread.bodies[1:]]
-        answer = panel.run(answer_question(finding, earlier, task.text, asker))
+        with open_panel(run, config) as panel:
+            if not panel.reviewers:
+                raise Refused("This run has no model's key, so nobody can answer.")
+            run.runner.note(f"Asking about {finding.id} at {check.pull.head[:7]}, of one of {panel.destinations()}.")
+            asker = Asker(make_plan(snapshot, config, None, panel.reviewers, panel.secrets), panel)
+            earlier = [body for thread in threads for body in thread.bodies[1:]]
+            answer = panel.run(answer_question(finding, earlier, task.text, asker))
     if isinstance(answer, NoAnswer):
         why = f"No model answered, so the question does not count ({answer.why})."
         run.runner.annotate("error", why)

@@ -74,8 +74,10 @@ def _dismiss(run: Run, task: Override, check: Check, config: Config | None) -> s
         for finding in (*prior.findings, *prior.older)
         if finding.status == "standing" and not finding.fix
     }
-    reasons = dict(task.dismissals)
+    reasons, dismissed = dict(task.dismissals), {each.finding.id: each.waiver for each in check.overrides.dismissals}
     for name, reason in reasons.items():
+        if name not in known and (waiver := dismissed.get(name)):
+            raise Refused(f"`{name}` is dismissed already, by {waiver.who}.")
         if name not in known:
             raise Refused(f"No standing finding has the id `{name[:40]}`. Write `/review dismiss ID REASON`.")
         check_reason(reason)

@@ -48,7 +48,7 @@ def _may_run_out(pull: PullRequest, heads: Mapping[str, LastStatus | None]) -> b
     return stored is None or stored.pull != pull.number or stored.advisory or bool(stored.until)
 
 
-def _bring_up_to_date(run: Run, check: Check, gate_on: Callable[[str], Gate]) -> None:
+def _bring_up_to_date(run: Run, check: Check, gate_on: Callable[[str], Gate | None]) -> None:
     last, in_force = check.statuses.head, check.overrides.bypass is not None
     is_bypass_stale = in_force != bool(last.bypassed_until)  # an outage can also cost a bypass its status
     if is_bypass_stale or last.is_advisory_green:
@@ -56,6 +56,8 @@ def _bring_up_to_date(run: Run, check: Check, gate_on: Callable[[str], Gate]) ->
     if is_bypass_stale:
         news = "is still in force" if in_force else "has ended"
         run.runner.note(f"The bypass of #{check.pull.number} {news}. {check.restate().description}")
+    elif last.is_advisory_green and check.gate is None:  # nothing would turn it green again
+        raise GitHubError("An outage hides whether the gate is enforced, so it stays as it is until the next run.")
     elif last.is_advisory_green and not check.settle(RESTATED).is_advisory_green:
         run.runner.note(f"The gate is now enforced on #{check.pull.number}. {check.restate().description}")
     check.require_permission()

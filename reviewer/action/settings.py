@@ -1,19 +1,34 @@
-"""The config and the spec, both from the base branch."""
+"""What a run is set up with: the config and the spec, both from the base branch, and the panel."""
 
 import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 
 from reviewer.action.run import Run
+from reviewer.agent.cache import ReplyCache
 from reviewer.change.model import Snapshot
 from reviewer.change.trees import GitTree
 from reviewer.config.load import config_in_tree, load_config
 from reviewer.config.settings import Config, Gate
-from reviewer.config.source import ConfigSource, OpenRepository
+from reviewer.config.source import ConfigError, ConfigSource, OpenRepository
 from reviewer.errors import InputError
 from reviewer.github.client import GitHubError
 from reviewer.github.fetch import open_remote
 from reviewer.github.issues import closing_issues
 from reviewer.github.shared_config import open_shared, read_file
+from reviewer.panel.panel import Panel
+
+
+@contextmanager
+def reading_settings() -> Iterator[None]:
+    """Whatever is wrong with an input, the spec or a prompt is a fault of the config too."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(error, ConfigError) or is_outage(error):
+            raise
+        raise ConfigError(str(error)) from None
 
 
 def read_config(run: Run, snapshot: Snapshot) -> tuple[Config, ConfigSource]:
@@ -36,13 +51,13 @@ def config_on_branch(run: Run, branch: str) -> Config:
         return config_in_tree(GitTree(remote.git, tip), named, shared)[0]
 
 
-def gate_on_branch(run: Run, branch: str) -> Gate:
-    """What cannot be read is enforced."""
+def gate_on_branch(run: Run, branch: str) -> Gate | None:
+    """None in an outage, which says nothing about the gate. A config that is broken enforces it."""
     try:
         return config_on_branch(run, branch).gate
     except InputError as error:
-        run.runner.note(f"The config on {branch} could not be read, so the gate is enforced. {error}")
-        return Gate()
+        run.runner.note(f"The config on {branch} could not be read. {error}")
+        return None if is_outage(error) else Gate()
 
 
 def read_spec(run: Run, snapshot: Snapshot, config: Config, number: int) -> str | None:
@@ -62,6 +77,22 @@ def read_spec(run: Run, snapshot: Snapshot, config: Config, number: int) -> str 
             raise
         run.warn(f"The issue could not be read, so the review had no spec. {error}")
         return None
+
+
+@contextmanager
+def open_panel(run: Run, config: Config) -> Iterator[Panel]:
+    folder = run.inputs.text("cache_dir") and run.runner.folder(run.inputs.text("cache_dir"))
+    fresh = run.inputs.flag("fresh")
+    replies = ReplyCache(folder, run.environ, fresh) if folder else None
+    try:
+        yield Panel(config, run.environ, cache=replies, progress=run.runner)
+    finally:
+        if folder:
+            run.runner.hand_over(folder)
+
+
+def is_outage(error: InputError) -> bool:
+    return isinstance(error, GitHubError) and error.is_outage
 
 
 def _is_being_added(snapshot: Snapshot, path: str) -> bool:

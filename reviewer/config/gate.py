@@ -56,6 +56,17 @@ class Gate(ConfigSection):
         entries = reversed(list(enumerate(self.paths)))
         return next(((index, entry) for index, entry in entries if matcher(entry.paths)(path)), None)
 
+    def tightens(self, old_path: str, new_path: str) -> bool:
+        """Whether a file that moves comes under a gate that is stricter in any setting."""
+        old, new = (self.under(found[1]) if (found := self.entry_for(path)) else self for path in (old_path, new_path))
+        blocks_more = new.priority != "none" and (
+            old.priority == "none"
+            or new.priority > old.priority
+            or new.score < old.score
+            or new.regressions > old.regressions
+        )
+        return blocks_more or new.quorum > old.quorum
+
     def quorums(self) -> dict[Key, int]:
         """Every quorum that is set, by its key in the config."""
         by_path = {("gate", "paths", index, "quorum"): entry.quorum for index, entry in enumerate(self.paths)}

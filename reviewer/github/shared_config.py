@@ -6,7 +6,7 @@ from functools import cache
 from urllib.parse import quote
 
 from reviewer.change.encoding import decode_text
-from reviewer.config.source import ConfigError, ReadFile
+from reviewer.config.source import ConfigError, ReadFile, UnreadableRepository
 from reviewer.github.client import Client, GitHubError
 
 PATIENCE_SECONDS = 30
@@ -27,9 +27,12 @@ def open_shared(
             if error.is_outage:  # which says nothing about the config
                 message = f"The shared config in {what} cannot be read. {error}"
                 raise GitHubError(message, error.status, rate_limited=error.rate_limited) from None
-            raise ConfigError(
-                f"{what} cannot be read (GitHub answered {error.status}). Check the spelling; a local file starts "
-                f"with ./. For a private repository, set {token_name} to a token that may read its contents."
+            refused = f"{what} cannot be read (GitHub answered {error.status})."
+            if error.status == 422:
+                raise ConfigError(f"{refused} It has no such tag, branch or commit.") from None
+            raise UnreadableRepository(
+                f"{refused} If it is private, set {token_name} to a token that may read its contents. "
+                "Otherwise check the spelling; a local file starts with ./."
             ) from None
 
     with naming(f"{name}@{ref}" if ref else name):

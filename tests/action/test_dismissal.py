@@ -1,6 +1,7 @@
 import pytest
 
 from reviewer.github.memory import comment_state, status_state
+from tests.action.project import FIXED
 from tests.fakes.scripted import ORDERS, injection, said
 
 UNRELATED = {"prices.py": "RATE = 21\n"}
@@ -117,7 +118,7 @@ def test_blocks_beyond_the_room_in_the_comment_hold_while_their_file_is_unchange
         run = project.push({"prices.py": f"RATE = {rate}\n"})
         assert run.code == 1 and "`overflow`" in run.summary
     if way_out == "fix":
-        project.push({"orders.py": "ORDERS = []\n"})
+        project.push({"orders.py": FIXED})
     else:
         dismiss(project, "overflow")
     assert (project.state, project.push({"prices.py": "RATE = 23\n"}).code) == ("success", 0)
@@ -156,3 +157,11 @@ def test_one_comment_dismisses_several_findings_or_none(project):
     project.comment(f"/review dismiss {first} Fine,\r\nreally\r\n/review dismiss {second} Fine too")
     assert [(r.finding_id, r.reason) for r in project.records] == [(first, "Fine,\r\nreally"), (second, "Fine too")]
     assert project.state == "success"
+
+
+def test_a_second_dismissal_is_told_of_the_first(project):
+    project.models_say(injection())
+    project.open()
+    project.say_in_thread("/review dismiss The id is an integer", by="colleague")
+    assert project.say_in_thread("/review dismiss It is safe").code == 2
+    assert "is dismissed already, by colleague" in project.thread_replies()[-1] and len(project.records) == 1

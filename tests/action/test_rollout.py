@@ -3,8 +3,10 @@
 import pytest
 
 from reviewer.change import limits
+from reviewer.config.load import parse_config
 from reviewer.config.settings import CONFIG_PATH
 from tests.fakes.github import user
+from tests.fakes.github_organisation import add_repository
 from tests.fakes.scripted import ORDERS, injection
 
 ADVISORY = "gate: {enforce: false}"
@@ -42,7 +44,36 @@ def test_an_advisory_run_that_could_not_review_says_so(project, monkeypatch, fau
     assert project.state == "error"
 
 
-@pytest.mark.parametrize(("config", "inputs"), [("gate: {enforce: false, scor: 1}", {}), (ADVISORY, {"spec": "no.md"})])
+def test_an_outage_at_the_shared_policy_enforces_nothing(project, tmp_path):
+    policy = add_repository(project.github, "acme/policy", tmp_path / "policy", is_public=True)
+    policy.commit({CONFIG_PATH: ADVISORY})
+    project.configure("extends: acme/policy")
+    project.models_say(injection())
+    project.open()
+    policy.is_down = True
+    assert (project.schedule().code, project.description) == (3, "Would block: P0 SQL injection")
+    policy.is_down = False
+    policy.commit({CONFIG_PATH: ""})
+    assert (project.schedule().code, project.state) == (0, "failure")
+
+
+def test_an_advisory_queue_is_not_held_up_by_an_outage(project, would_block):
+    project.github.fail("GET commits/.*/statuses", 502)
+    run, status = project.enqueue()
+    assert (run.code, status["state"], status["description"].partition(":")[0]) == (0, "success", "Not reviewed")
+    project.configure("")
+    run, status = project.enqueue()
+    assert (run.code, status["state"]) == (3, "error")
+
+
+@pytest.mark.parametrize(
+    ("config", "inputs"),
+    [
+        ("gate: {enforce: false, scor: 1}", {}),
+        (ADVISORY, {"spec": "no.md"}),
+        (f"{ADVISORY}\nreviewers: [{{provider: openai, context_tokens: 100}}]", {}),
+    ],
+)
 def test_a_broken_config_is_an_error_in_advisory_mode_too(project, config, inputs):
     project.configure(config)
     assert (project.open(inputs=inputs).code, project.state) == (2, "error")
@@ -79,6 +110,31 @@ def test_a_file_that_moves_is_held_to_the_stricter_gate(project):
     project.models_say(injection(path="labs/orders.py"))
     run = project.open({"payments/orders.py": None, "labs/orders.py": ORDERS + "LIMIT = 5\n"})
     assert run.code == 1 and "gate.paths[0] (payments/)" in run.report["gate"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_stricter"),
+    [
+        ("{priority: none}", "{priority: P0}", True),
+        ("{}", "{priority: P2}", True),
+        ("{}", "{score: 5}", True),
+        ("{}", "{regressions: true}", True),
+        ("{priority: P2}", "{priority: none, quorum: 2}", True),
+        ("{priority: P2}", "{}", False),
+        ("{}", "{priority: none, score: 1}", False),
+        ("{}", "{}", False),
+    ],
+)
+def test_which_moves_tighten_the_gate(old, new, is_stricter):
+    entries = f"[{{paths: [a/], <<: {old}}}, {{paths: [b/], <<: {new}}}]"
+    assert parse_config(f"gate: {{paths: {entries}}}", "c.yaml").gate.tightens("a/x.py", "b/x.py") == is_stricter
+
+
+def test_a_fork_under_a_private_policy_is_told_how_its_review_starts(project, tmp_path):
+    add_repository(project.github, "acme/policy", tmp_path / "policy").commit({CONFIG_PATH: ""})
+    project.configure("extends: acme/policy")
+    run = project.pull_event(pull=project.create_pull(fork=True, author="outsider"))
+    assert run.code == 2 and "a maintainer starts the review by commenting `/review`" in run.summary
 
 
 def open_as_bot(project, **commit):
