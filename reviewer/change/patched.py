@@ -51,10 +51,16 @@ class PatchedTree(Tree):
         history = self._histories()[path]
         if (file := as_one(history)).binary or file.oversized:
             return None
-        applied = self._directory.read(history[0].old_path or history[0].path)
+
+        def read(name: str) -> str | None:
+            """Naming a private file does not open it: only its own edit is under review."""
+            is_open = name not in self._directory.private or (name == path and file.hunks)
+            return self._directory.read(name) if is_open else None
+
+        applied = read(history[0].old_path or history[0].path)
         for step in history:
             applied = _apply(step, "" if step.kind == "added" else applied)
-        as_it_is = self._directory.read(file.path)
+        as_it_is = read(file.path)
         # Both can fit, as when lines come or go at the end of a file. The side with more lines is the better evidence.
         already_there = file.kind != "added" and file.added >= file.removed and not file.old_path
         candidates = (as_it_is, applied) if already_there else (applied, as_it_is)

@@ -7,15 +7,16 @@ from functools import cache
 
 from reviewer.change.model import Snapshot
 
-_TEMPLATE = r"\.(example|sample|template|dist|[cm]?[jt]s|py|rb)(\.env)?$"
+_TEMPLATE = r"([._-](example|sample|template|dist)|\.([cm]?[jt]s|py|rb))(\.env)?$"
 _KEY_FILE = re.compile(r".*\.(pem|key|p8|ppk)|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?")
 _CREDENTIAL_FILE = re.compile(
-    rf"""(?!.*{_TEMPLATE}) (\.env(rc|\..+)? | .+\.env)
+    rf"""(?!.*{_TEMPLATE}) (\.(env|flaskenv|dev\.vars)(rc|[._~-].*)? | .+\.env)
       | [._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg) | kubeconfig | credentials
       | \.?(secrets?|credentials|client_secret.*|service[_-]account.*)\.(json|ya?ml|toml|ini|properties)
       | .*\.(p12|pfx|jks|keystore|kdbx|tfvars|tfstate(\.backup)?)""",
     re.VERBOSE,
 )
+_CREDENTIAL_PATHS = ("/.kube/config", "/.docker/config.json")
 
 
 def is_key_file(path: str) -> bool:
@@ -23,7 +24,8 @@ def is_key_file(path: str) -> bool:
 
 
 def is_credential_file(path: str) -> bool:
-    return _CREDENTIAL_FILE.fullmatch(posixpath.basename(path).lower()) is not None
+    path = f"/{path.lower()}"
+    return path.endswith(_CREDENTIAL_PATHS) or _CREDENTIAL_FILE.fullmatch(posixpath.basename(path)) is not None
 
 
 def is_secret_file(path: str) -> bool:

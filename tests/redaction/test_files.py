@@ -2,7 +2,7 @@ import pytest
 
 from reviewer.change.git import Git
 from reviewer.change.sources import from_patch, from_refs, from_worktree
-from reviewer.redaction.files import sendable
+from reviewer.redaction.files import is_secret_file, sendable
 
 LONG = "".join(f"line {n}\n" for n in range(30))
 SOURCES = {
@@ -37,3 +37,18 @@ def test_a_patch_gives_neither_decrypted_files_nor_ignored_ones_outside_a_reposi
     repo.write({tmp_path / "plain" / name: "local/\n" for name in (".gitignore", "a.py", "local/b.py")})
     head = from_patch(b"", tmp_path / "plain", "patch").head
     assert (head.paths(), head.read("local/b.py")) == ([".gitignore", "a.py"], None)
+
+
+@pytest.mark.parametrize("header", ["copy from notes.py\ncopy to b.py", "old mode 100644\nnew mode 100755"])
+def test_a_patch_does_not_open_an_untracked_file_by_naming_it(repo, header):
+    repo.commit({"a.py": "a\n"})
+    repo.write({"notes.py": "private\n"})
+    name = "b.py" if "copy" in header else "notes.py"
+    snapshot = from_patch(f"diff --git a/notes.py b/{name}\n{header}\n".encode(), repo.path, "patch")
+    assert [dict(tree.read_many(tree.paths())) for tree in (snapshot.head, snapshot.before)] == [{"a.py": "a\n"}] * 2
+
+
+def test_the_usual_spellings_of_files_of_secrets():
+    secret = [".env-local", "a/.env_prod", ".env~", ".flaskenv", ".dev.vars", ".kube/config", "a/.docker/config.json"]
+    plain = [".env-example", ".env_sample", ".dev.vars.example", ".environment", "config", "docker/config.json"]
+    assert list(filter(is_secret_file, secret + plain)) == secret
