@@ -84,14 +84,16 @@ class RunBudget:
     def release(self, conversation: int) -> None:
         del self._earmarks[conversation]
 
-    def fund_lookups(self, conversation: int, model: Reviewer, size: int, result_bytes: int) -> bool:
-        """Earmarks one more turn, if every conversation that is waiting can then still be paid with room to spare."""
-        self.earmark(conversation, model, size, size + result_bytes)
+    def fund_lookups(self, conversation: int, model: Reviewer, *sizes: int) -> bool:
+        """Earmarks these calls, if all that wait can still do their worst, and should leave a share for rulings."""
+        before = self._earmarks[conversation]
+        self.earmark(conversation, model, *sizes)
         calls, share = [call for calls in self._earmarks.values() for call in calls], self._share_of_worst(0)
+        worsts = [worst for _, worst in calls]
         expected = self._spent + sum(max(typical, share * worst) for typical, worst in calls)
-        if expected <= (self._most - max(worst for _, worst in calls)) * LOOKUP_SHARE:
+        if self._spent + sum(worsts) <= self._most and expected <= (self._most - max(worsts)) * LOOKUP_SHARE:
             return True
-        self._earmarks[conversation].pop()
+        self._earmarks[conversation] = before[-1:]  # the call for its answer
         return False
 
     async def reserve(self, model: Reviewer, request: Request) -> float:

@@ -17,7 +17,7 @@ from reviewer.plan.model import Prompt
 from reviewer.providers.keys import address, find_key
 
 SECRET_VARIABLE = "REVIEWER_CACHE_SECRET"
-FORMAT_VERSION = 2  # part of every name, so an entry of another version is simply a miss
+FORMAT_VERSION = 3  # part of every name, so an entry of another version is simply a miss
 MAX_BYTES = 100_000_000
 MAX_ENTRY_BYTES = 16_000_000
 _OURS = re.compile(r"[0-9a-f]{64}\.reply(\..*)?")

@@ -12,6 +12,7 @@ from reviewer.agent.connections import Connect, Connections
 from reviewer.agent.deadline import Deadline
 from reviewer.agent.progress import Progress
 from reviewer.agent.rate_limiter import RateLimiter
+from reviewer.agent.toolbox import Shortfall
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
 from reviewer.providers.imitation import ImitatedTools
@@ -29,20 +30,18 @@ class Caller:
         self.deadline = Deadline(config.budget.max_minutes)
         self.connections = Connections(connect, environ)
         self.without_tools: set[str] = set()  # the models whose servers have none
-        self.lacked_funds = False  # for a lookup
+        self.shortfalls: dict[str, set[Shortfall]] = defaultdict(set)  # by model, behind the answers that it gave
         self._progress = progress
         self._limiters: dict[tuple[str, str], RateLimiter] = defaultdict(lambda: RateLimiter(config.budget.concurrency))
         self._answered: set[str] = set()
         self._outages: dict[str, CallError] = {}
         self._broken: dict[str, CallError] = {}
 
-    def fund_lookups(self, ticket: int, model: Reviewer, size: int, result_bytes: int) -> bool:
-        if self.deadline.share_used() >= LOOKUP_SHARE:
-            self._progress.note(f"{model.name}: no more lookups, since half of budget.max_minutes has gone")
-            return False
-        funded = self.budget.fund_lookups(ticket, model, size, result_bytes)
-        self.lacked_funds |= not funded
-        return funded
+    def fund_lookups(self, ticket: int, model: Reviewer, *sizes: int) -> Shortfall | None:
+        """Finds the time and the money for calls of these sizes, or says which is lacking."""
+        if self.deadline.share_used(self._limiter(model).backlog_seconds()) >= LOOKUP_SHARE:
+            return "time"
+        return None if self.budget.fund_lookups(ticket, model, *sizes) else "money"
 
     async def complete(self, model: Reviewer, request: Callable[[], Request], ticket: int) -> Turn:
         """Of the calls that wait for a vendor, the lowest `ticket` goes first. Only then is its request made."""
@@ -54,8 +53,11 @@ class Caller:
                 raise self._outages.get(model.name, error) from None  # the time went on a vendor that was down
             raise
 
+    def _limiter(self, model: Reviewer) -> RateLimiter:
+        return self._limiters[model.provider, model.base_url or ""]
+
     async def _with_retries(self, model: Reviewer, request: Callable[[], Request], ticket: int) -> Turn:
-        limiter, attempt = self._limiters[model.provider, model.base_url or ""], 0
+        limiter, attempt = self._limiter(model), 0
         while True:
             async with limiter.slot(ticket):
                 if model.name in self._broken:
@@ -81,7 +83,7 @@ class Caller:
                     await asyncio.sleep(pause)  # in its slot, so that waiting slows the vendor's other calls too
                 else:
                     self._answered.add(model.name)
-                    limiter.widen()
+                    limiter.widen(since=started)
                     return turn
 
     async def _attempt(self, model: Reviewer, request: Request) -> Turn:

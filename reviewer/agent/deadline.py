@@ -28,8 +28,8 @@ class Deadline:
     def seconds_left(self) -> float:
         return 0 if self.interrupted else self._ends - asyncio.get_running_loop().time()
 
-    def share_used(self) -> float:
-        return 1 - self.seconds_left() / (self._minutes * 60)
+    def share_used(self, in_seconds: float) -> float:
+        return 1 - (self.seconds_left() - in_seconds) / (self._minutes * 60)
 
     def is_over(self) -> bool:
         return self.seconds_left() <= 0

@@ -13,6 +13,7 @@ class RateLimiter:
         self._width = float(width)
         self._narrowed = -math.inf
         self._in_use = 0
+        self._slowest = 0.0
         self._waiting: list[tuple[int, asyncio.Future[None]]] = []
 
     @contextlib.asynccontextmanager
@@ -35,8 +36,13 @@ class RateLimiter:
             self._width = max(self._width / 2, 1)
             self._narrowed = asyncio.get_running_loop().time()
 
-    def widen(self) -> None:
+    def backlog_seconds(self) -> float:
+        """How long the calls that wait will take, if each is as slow as the slowest so far."""
+        return math.ceil(len(self._waiting) / int(self._width)) * self._slowest
+
+    def widen(self, since: float) -> None:
         """By one for each full round of calls that went well."""
+        self._slowest = max(self._slowest, asyncio.get_running_loop().time() - since)
         self._width = min(self._width + 1 / self._width, self._full_width)
 
     def _admit(self) -> None:

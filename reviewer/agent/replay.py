@@ -2,37 +2,36 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from reviewer.agent.cache import ReplyCache
 from reviewer.agent.question import Question
-from reviewer.agent.toolbox import Toolbox, ToolOutput, ToolUse, use_tool
+from reviewer.agent.toolbox import Toolbox, ToolLog, ToolOutput, use_tool
 from reviewer.plan.model import Prompt
 
 
 class CachedAnswer(NamedTuple):
     text: str
-    outputs: Sequence[ToolOutput]
+    log: ToolLog
 
 
-def store(cache: ReplyCache, question: Question[Any], toolbox: Toolbox | None, text: str, uses: list[ToolUse]) -> None:
-    lookups = [(use.name, use.arguments, use.max_bytes, _digest(use.output)) for use in uses]
-    cache.put(question.model, _key(question, toolbox), json.dumps([text, lookups]))
+def store(cache: ReplyCache, question: Question[Any], toolbox: Toolbox | None, text: str, log: ToolLog) -> None:
+    lookups = [(use.name, use.arguments, use.max_bytes, _digest(use.output)) for use in log.uses]
+    cache.put(question.model, _key(question, toolbox), json.dumps([text, lookups, sorted(log.shortfalls)]))
 
 
 async def recall(cache: ReplyCache | None, question: Question[Any], toolbox: Toolbox | None) -> CachedAnswer | None:
     entry = cache.get(question.model, _key(question, toolbox)) if cache else None
     if entry is None:
         return None
-    text, lookups = json.loads(entry)
-    outputs = []
+    text, lookups, shortfalls = json.loads(entry)
+    uses = []
     for name, arguments, max_bytes, digest in lookups:
-        if not toolbox or _digest(output := (await use_tool(toolbox, name, arguments, max_bytes)).output) != digest:
+        if not toolbox or _digest((use := await use_tool(toolbox, name, arguments, max_bytes)).output) != digest:
             return None
-        outputs.append(output)
-    return CachedAnswer(text, outputs)
+        uses.append(use)
+    return CachedAnswer(text, ToolLog(uses, set(shortfalls)))
 
 
 def _key(question: Question[Any], toolbox: Toolbox | None) -> Prompt:

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
 
 from reviewer.plan.model import Excerpt
 from reviewer.providers.protocol import Tool
 
 MIN_RESULT_BYTES = 500
 NO_ROOM = "No room is left."
+
+Shortfall = Literal["no_tools", "money", "time"]  # why a model could look up less than the config allows
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,14 @@ class ToolUse:
     arguments: str  # as the model wrote them
     max_bytes: int
     output: ToolOutput
+
+
+@dataclass(frozen=True, slots=True)
+class ToolLog:
+    """What stands behind one answer."""
+
+    uses: list[ToolUse] = field(default_factory=list)
+    shortfalls: set[Shortfall] = field(default_factory=set)
 
 
 class Toolbox(Protocol):

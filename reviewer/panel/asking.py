@@ -1,6 +1,7 @@
 """Asks models about one change, with the tools to look things up in it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from reviewer.agent.question import Question
@@ -51,6 +52,12 @@ class Asker:
         )
 
     async def ask(
-        self, model: Reviewer, prompt: Prompt, read: Callable[[str], T], outputs: list[ToolOutput] | None = None
+        self,
+        model: Reviewer,
+        prompt: Prompt,
+        read: Callable[[str], T],
+        outputs: list[ToolOutput] | None = None,
+        lean_prompt: Prompt | None = None,
     ) -> T:
-        return await self.panel.converse(self.question(model, prompt, read, outputs), self.toolbox(model))
+        question = replace(self.question(model, prompt, read, outputs), lean_prompt=lean_prompt)
+        return await self.panel.converse(question, self.toolbox(model))

@@ -68,17 +68,19 @@ class Panel:
         return replace(usage, cost_to_finish_usd=budget.cost_to_finish())
 
     def warnings(self) -> Iterator[str]:
+        shortfalls = self._caller.shortfalls
         for reviewer in self.reviewers:
-            if reviewer.looks_up and reviewer.name in self._caller.without_tools:
+            if "no_tools" in shortfalls[reviewer.name]:
                 yield (
                     f"The server of {reviewer.name} refuses tools, so it reviewed without lookups. "
-                    "Switch on the server's tool calling, or set `lookups: false` for that reviewer."
+                    "Switch on its tool calling and run with --fresh, or set `lookups: false` for that reviewer."
                 )
-        if self._caller.lacked_funds:
-            yield (
-                "Lookups were cut short, to keep the budget for chunks and rulings. "
-                "For more of them, raise budget.max_cost_usd and run with --fresh."
-            )
+        for shortfall, setting in (("money", "max_cost_usd"), ("time", "max_minutes")):
+            if any(shortfall in each for each in shortfalls.values()):
+                yield (
+                    f"Lookups were cut short, to keep the {shortfall} for chunks and rulings. "
+                    f"For more of them, raise budget.{setting} and run with --fresh."
+                )
         if self.cache and self.cache.problem:
             yield f"Replies were not cached ({self.cache.problem})."
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from reviewer.agent.answers import extract_json, without_reasoning
 from reviewer.chairman.findings import Claim, Ruling
@@ -14,6 +14,7 @@ from reviewer.verdict.score import BANDS
 MAX_LINE = 10**9
 
 _PRIORITY_WORDS: Mapping[str, Priority] = {"critical": "P0", "high": "P1", "medium": "P2", "low": "P3"}
+_RULINGS: Final = ("confirmed", "refuted", "unsure")
 _STATED_GRAVE = re.compile(r"[Pp]riority\W{1,9}(P[01])\b")
 _NAMED_GRAVE = re.compile(r"(?<![Nn]o )(?<!or )(?<!/)\bP[01]\b")  # but not "no P0 or P1"
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -80,12 +81,10 @@ def read_claim(fields: Mapping[str, Any], reviewer: str, chunk: int = 0, lone_le
 
 def read_ruling(text: str, validator: str) -> Ruling:
     fields = extract_json(text)
-    if isinstance(fields, dict):
-        for word in ("confirmed", "refuted", "unsure"):
-            if _choice(fields.get("ruling"), (word,)):
-                reason, quote = read_text(fields.get("reason")), _code(fields.get("quote"))
-                return Ruling(ruling=word, reason=reason, quote=quote, validator=validator)
-    raise ValueError("the reply has no ruling")
+    if not isinstance(fields, dict) or not (word := _choice(fields.get("ruling"), _RULINGS)):
+        raise ValueError("the reply has no ruling")
+    reason, quote = read_text(fields.get("reason")), _code(fields.get("quote"))
+    return Ruling(ruling=word, reason=reason, quote=quote, validator=validator)
 
 
 def _description(fields: Mapping[str, Any]) -> str:

@@ -10,6 +10,7 @@ from reviewer.chairman.placement import spellings, squeeze
 from reviewer.config.reviewers import Reviewer
 from reviewer.panel.asking import Asker
 from reviewer.panel.reading import read_ruling
+from reviewer.plan.fence import fence
 from reviewer.plan.model import Chunk, Excerpt
 from reviewer.providers.protocol import OUTAGES, CallError
 from reviewer.verdict.gate import gravity
@@ -42,11 +43,13 @@ async def rule_on(
     panel, outputs = asker.panel, asker.evidence.lookups_behind(finding)
     chunk, excerpts = (Chunk(()), ()) if panel.deadline.is_over() else asker.evidence.around(finding)
     masked = [(name, asker.plan.mask(text)) for name, text in sections]
-    prompt = asker.plan.prompter.ruling(finding, chunk, excerpts, looked_up=[o.text for o in outputs], sections=masked)
+    write = partial(asker.plan.prompter.ruling, finding, chunk, excerpts, sections=masked)
+    prompt = write(looked_up=[f"{fence('lookup', output.label)}\n{output.text}" for output in outputs])
+    lean_prompt = write() if outputs else None
     errors = {}
     for model in models:
         try:
-            ruling = await asker.ask(model, prompt, partial(read_ruling, validator=model.name), outputs)
+            ruling = await asker.ask(model, prompt, partial(read_ruling, validator=model.name), outputs, lean_prompt)
             break
         except CallError as error:
             errors[model.name] = error

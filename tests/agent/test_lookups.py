@@ -3,6 +3,7 @@
 import pytest
 
 from reviewer.agent.cache import ReplyCache
+from reviewer.agent.caller import ATTEMPTS
 from reviewer.providers.protocol import Tokens
 from tests.fakes.scripted import CONFIRMED, KEYS, ORDERS, Scripted, reply, said, snapshot_of
 from tests.fakes.vendors import Use, default_answer
@@ -15,6 +16,10 @@ READ_BIG = Use("read_file", path="big.py")
 def review(script, config=ONE, files=None, head=None, **options):
     snapshot = snapshot_of(files or {"orders.py": ORDERS}, head or {"big.py": BIG})
     return script.review(config=config, snapshot=snapshot, **options)
+
+
+def modules(number):
+    return {f"m{n}.py": f"value_{n} = 1\n" * 35 for n in range(number)}
 
 
 def greedy(*uses, answer=None):
@@ -77,17 +82,17 @@ def test_a_bad_call_gets_an_error_and_the_review_goes_on():
     assert "Use one of read_file" in script.calls[1].results[0]
 
 
-@pytest.mark.parametrize(("fault", "warnings"), [("overflow", 0), ("bad_request", 1)])
+@pytest.mark.parametrize(("fault", "warnings"), [("overflow", 0), ("malformed", 0), ("bad_request", 1)])
 def test_a_request_that_lookups_spoilt_gives_way_to_a_single_call(fault, warnings):
     script = Scripted(lambda asked: (fault,) if asked.turn else [READ_BIG] if asked.may_look_up else reply())
     report = review(script)
-    assert (report.outcome, len(script.calls), len(report.warnings)) == ("pass", 3, warnings)
+    assert (report.outcome, len(script.calls), len(report.warnings)) == ("pass", 2 + ATTEMPTS.get(fault, 1), warnings)
 
 
 @pytest.mark.parametrize("dollars", [12, 14, 20, 30, 60])
 def test_chunks_and_rulings_are_funded_before_lookups(dollars):
     """Every call costs a dollar, and six chunks and six rulings need twelve."""
-    files = {f"m{n}.py": f"value_{n} = 1\n" * 35 for n in range(6)}
+    files = modules(6)
 
     def respond(asked):
         if asked.may_look_up or asked.is_ruling:
@@ -151,3 +156,37 @@ def test_a_server_that_refuses_tools_gets_a_single_call_and_a_warning(command, r
     result = command("run", "--config", config, "--format", "json")
     [call], [warning] = vendors.calls, result.json["warnings"]
     assert (result.code, "read_file" in call.text, "lookups: false" in warning) == (0, False, True)
+
+
+def test_lookups_leave_every_chunk_enough_for_the_longest_reply():
+    script = Scripted(greedy(READ_BIG), tokens=lambda prompt: Tokens(0, 32_000))
+    model = "reviewers: [{provider: openai, price: {input: 0, output: 31.25}}]\n"  # a dollar for each call
+    report = review(script, model + "chunk: {max_bytes: 1000}\nbudget: {max_cost_usd: 6.5}", modules(6))
+    assert (report.outcome, len(script.calls)) == ("pass", 6)
+
+
+def test_lookups_leave_the_time_that_the_waiting_chunks_need():
+    script = Scripted(greedy(Use("list_files", path="")), seconds=5)
+    report = review(script, ONE + "chunk: {max_bytes: 1000}\nbudget: {max_minutes: 1, concurrency: 1}", modules(10))
+    [warning] = report.warnings
+    assert report.outcome == "pass" and "raise budget.max_minutes" in warning
+
+
+@pytest.mark.parametrize(
+    ("config", "has_tools"),
+    [("budget: {max_cost_usd: 0.45}", True), ("budget: {max_minutes: 0.04}", True), ("", False)],
+)
+def test_a_cached_reply_keeps_the_warning_that_it_lacked_lookups(tmp_path, config, has_tools):
+    script = Scripted(
+        greedy(READ_BIG) if has_tools else lambda asked: ("no_tools",) if asked.may_look_up else reply(), seconds=0.7
+    )
+    first, again = (review(script, ONE + config, cache=ReplyCache(tmp_path, KEYS)) for _ in range(2))
+    assert (len(first.warnings), again.warnings, again.usage.calls) == (1, first.warnings, 0)
+
+
+@pytest.mark.parametrize(("is_the_tools", "outcome"), [(True, "pass"), (False, "incomplete")])
+def test_a_compatible_server_may_refuse_tools_in_any_words(is_the_tools, outcome):
+    script = Scripted(lambda asked: reply() if is_the_tools and not asked.request.tools else ("bad_request",))
+    config = "reviewers: [{provider: openai-compatible, model: m, base_url: 'http://127.0.0.1:9', lookups: true}]"
+    report = review(script, config)
+    assert (report.outcome, len(script.calls), "refuses tools" in str(report.warnings)) == (outcome, 2, is_the_tools)

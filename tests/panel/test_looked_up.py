@@ -2,12 +2,15 @@
 
 import pytest
 
+from reviewer.change.git import Git
 from reviewer.change.model import Change, FileChange, Hunk, Snapshot
+from reviewer.change.sources import from_refs
 from reviewer.config.settings import Config
 from reviewer.panel.asking import Asker
 from reviewer.panel.panel import Panel
 from reviewer.panel.validator import rule_on
 from reviewer.plan.planner import make_plan
+from reviewer.providers.protocol import Tokens
 from tests.fakes.scripted import ORDERS, UNSURE, MemoryTree, Scripted, added, by_name, reply, said, snapshot_of
 from tests.fakes.vendors import KEYS, Use
 
@@ -71,3 +74,39 @@ def test_a_caller_can_name_the_model_add_sections_and_judge_the_quote(vendors, i
     [call] = vendors.calls
     assert (result.ruling, result.validator) == (ruling, "gpt")
     assert "It cannot be None. [REDACTED" in call.user and "+ guard()" in call.user
+
+
+def test_the_validator_is_told_what_a_fruitless_search_was_for():
+    script = script_of([Use("search", pattern="check_quota")])
+    script.review()
+    assert "search check_quota" in script.rulings[0].prompt.body
+
+
+@pytest.mark.parametrize(("dollars", "is_given"), [(7, False), (100, True)])
+def test_what_the_reviewer_read_is_passed_on_only_if_the_rulings_are_funded(dollars, is_given):
+    claims = [said(line=n, quote=f"v{n} = 1", title=f"t{n}", description=f"d{n}") for n in range(1, 60, 12)]
+    script = Scripted(
+        lambda asked: UNSURE if asked.is_ruling else reply(*claims) if asked.turn else [READ],
+        tokens=lambda prompt: Tokens(0, 1000),
+    )
+    snapshot = snapshot_of({"orders.py": "".join(f"v{n} = 1\n" for n in range(1, 60))}, {"db.py": f"{GUARD}\n"})
+    model = "reviewers: [{provider: openai, price: {input: 0, output: 1000}, max_output_tokens: 1000}]\n"
+    report = script.review(config=f"{model}budget: {{max_cost_usd: {dollars}}}", snapshot=snapshot)
+    assert len(report.reviewers[0].lookups) == 1
+    assert [GUARD in call.prompt.body for call in script.rulings] == [is_given] * 5
+
+
+def test_a_finding_on_a_deleted_file_is_refuted_by_where_its_code_went():
+    removal = FileChange(path="old.py", kind="deleted", hunks=(Hunk(1, 1, "-raise Missing(key)"),), removed=1)
+    snapshot = Snapshot(Change(files=(added("db.py", GUARD), removal)), MemoryTree({"db.py": GUARD}), MemoryTree())
+    script = script_of(path="old.py", line=1, quote="raise Missing(key)")
+    assert script.review(snapshot=snapshot).findings[0].status == "refuted"
+
+
+def test_the_validator_sees_the_caller_that_the_reviewer_was_shown(repo):
+    caller = "from orders import total\n\n\ndef invoice(db):\n    return total(db)\n"
+    base = repo.commit({"orders.py": ORDERS.replace("total(db, order_id)", "total(db)"), "billing.py": caller})
+    snapshot = from_refs(Git(repo.path), base, repo.commit({"orders.py": ORDERS}))
+    script = script_of(ruling=UNSURE)
+    script.review(snapshot=snapshot)
+    assert all("return total(db)" in call.prompt.body for call in (script.reviews[0], script.rulings[0]))
