@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Any, Final, TypeVar
+from typing import Any, Literal, TypeVar
 
 from reviewer.agent.answers import extract_json, without_reasoning
 from reviewer.chairman.findings import Claim, Ruling
@@ -14,7 +14,7 @@ from reviewer.verdict.score import BANDS
 MAX_LINE = 10**9
 
 _PRIORITY_WORDS: Mapping[str, Priority] = {"critical": "P0", "high": "P1", "medium": "P2", "low": "P3"}
-_RULINGS: Final = ("confirmed", "refuted", "unsure")
+_RULINGS: tuple[Literal["confirmed", "refuted", "unsure"], ...] = ("confirmed", "refuted", "unsure")
 _STATED_GRAVE = re.compile(r"[Pp]riority\W{1,9}(P[01])\b")
 _NAMED_GRAVE = re.compile(r"(?<![Nn]o )(?<!or )(?<!/)\bP[01]\b")  # but not "no P0 or P1"
 _SURROGATE = re.compile("[\ud800-\udfff]")
