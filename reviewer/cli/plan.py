@@ -13,9 +13,9 @@ from reviewer.cli.inputs import build_panel, open_job
 from reviewer.config.reviewers import Reviewer
 from reviewer.errors import Exit, InputError
 from reviewer.panel.asking import Asker, looks_up
-from reviewer.panel.members import candidates, panel_of
+from reviewer.panel.members import candidates, panel_of, secrets_of
 from reviewer.plan.planner import Plan, make_plan
-from reviewer.providers.keys import secret_values
+from reviewer.providers.keys import as_billed
 from reviewer.providers.prices import cost
 from reviewer.providers.protocol import Request
 from reviewer.report.escape import terminal_text
@@ -29,8 +29,8 @@ from reviewer.wording import count, some
 def run(args: argparse.Namespace, environ: Mapping[str, str]) -> int:
     console.check_writable(args.output)
     with open_job(args, environ) as job:
-        reviewers = panel_of(job.config, environ) or candidates(job.config)
-        plan = make_plan(job.snapshot, job.config, job.spec, reviewers, secret_values(reviewers, environ))
+        reviewers = [as_billed(each, environ) for each in panel_of(job.config, environ) or candidates(job.config)]
+        plan = make_plan(job.snapshot, job.config, job.spec, reviewers, secrets_of(job.config, environ))
         spends = asyncio.run(_spends(Asker(plan, build_panel(args, job.config, environ)), reviewers, args.prompts))
     estimate = total_usage(total_spend(reviewer.name, spends) for reviewer in reviewers)
     render = _as_json if args.format == "json" else _as_text

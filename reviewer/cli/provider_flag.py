@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from reviewer.config.reviewers import ProviderName, Reviewer
 from reviewer.config.settings import Config
 from reviewer.errors import InputError
+from reviewer.panel.members import NarrowedConfig
 
 
 def with_providers(config: Config, names: Sequence[str]) -> Config:
@@ -15,8 +16,9 @@ def with_providers(config: Config, names: Sequence[str]) -> Config:
     reviewers: list[Reviewer] = []
     for name in dict.fromkeys(names):
         reviewers += [reviewer for reviewer in config.reviewers if reviewer.provider == name] or [_default(name)]
+    panel = {"reviewers": reviewers, "left_out": [each for each in config.reviewers if each not in reviewers]}
     try:
-        return Config.model_validate(config.model_dump(exclude_unset=True) | {"reviewers": reviewers})
+        return NarrowedConfig.model_validate(config.model_dump(exclude_unset=True) | panel)
     except ValidationError as error:
         from reviewer.config.problems import problems, spell_key
 

@@ -79,9 +79,7 @@ def takes_cache_breakpoints(reviewer: Reviewer) -> bool:
 
 
 def vendor_model(reviewer: Reviewer) -> str:
-    """The vendor's own id within a cloud's, such as `us.anthropic.ID-v1:0`, `ID@20251001` or an ARN."""
-    if not reviewer.platform:
-        return reviewer.model.removeprefix("models/")
+    """The vendor's own id within a cloud's or a gateway's, such as `us.anthropic.ID-v1:0`, `ID@20251001` or an ARN."""
     return re.sub(r"^(.*/)?(.*\b(anthropic|openai)\.)?|(@.*|(-v\d+)?:\d.*|-v\d+)$", "", reviewer.model.lower())
 
 

@@ -24,17 +24,20 @@ PLATFORMS: Mapping[ProviderName, tuple[Platform, ...]] = {
 }
 BEDROCK_PREFIXES = {"anthropic": "global.anthropic.", "openai": "openai."}
 KEY_HEADERS = ("authorization", "api-key", "x-api-key", "x-goog-api-key")
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 CONNECTION_HEADERS = ("host", "connection", "content-length", "content-type", "transfer-encoding")
 
 
 class CodingAgent(NamedTuple):
     program: str
     vendor: ProviderName
+    metered_by: tuple[str, ...]  # variables with which it pays by the token, and not from a subscription
 
 
+_CLAUDE_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 COMMANDS: Mapping[ProviderName, CodingAgent] = {
-    "claude-cli": CodingAgent("claude", "anthropic"),
-    "codex-cli": CodingAgent("codex", "openai"),
+    "claude-cli": CodingAgent("claude", "anthropic", ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", *_CLAUDE_CLOUDS)),
+    "codex-cli": CodingAgent("codex", "openai", ("CODEX_API_KEY",)),
 }
 
 
@@ -124,6 +127,10 @@ class Reviewer(ConfigSection):
         return COMMANDS[self.provider].vendor if self.provider in COMMANDS else self.provider
 
     @property
+    def can_sign_in_without_key(self) -> bool:
+        return self.platform is not None or self.auth == "oidc"
+
+    @property
     def looks_up(self) -> bool:
         return self.provider in DEFAULT_MODELS if self.lookups is None else self.lookups
 
@@ -160,6 +167,9 @@ class Reviewer(ConfigSection):
         for key in ("api_key_env", "headers", "headers_env"):
             if self.provider in COMMANDS and getattr(self, key):
                 raise SettingError(f"{self.provider} uses the command's own sign-in; remove this", key)
+        if self.provider in COMMANDS and self.base_url and urlsplit(self.base_url).hostname not in THIS_MACHINE:
+            # Or a repository that you only cloned could have your subscription's token sent to its own server.
+            raise SettingError(f"must be on localhost, since {self.provider} sends it your own sign-in", "base_url")
         if self.platform == "vertex" and self.api_key_env:
             raise SettingError("vertex takes Google Cloud credentials, and no key", "api_key_env")
         if self.auth == "oidc":

@@ -2,11 +2,19 @@
 
 from collections.abc import Mapping
 
+from pydantic import Field
+
 from reviewer.config.reviewers import COMMANDS, DEFAULT_MODELS, ProviderName, Reviewer
 from reviewer.config.settings import Config
-from reviewer.providers.keys import key_variable, why_no_sign_in
+from reviewer.providers.keys import key_variable, secret_values, why_no_sign_in
 
 _DEFAULT_NAMES: Mapping[ProviderName, str] = {"anthropic": "claude", "openai": "gpt", "gemini": "gemini"}
+
+
+class NarrowedConfig(Config):
+    """A config whose panel a flag has chosen."""
+
+    left_out: tuple[Reviewer, ...] = Field(default=(), exclude=True)
 
 
 def candidates(config: Config) -> tuple[Reviewer, ...]:
@@ -15,6 +23,12 @@ def candidates(config: Config) -> tuple[Reviewer, ...]:
         Reviewer(name=name, provider=provider, model=DEFAULT_MODELS[provider])
         for provider, name in _DEFAULT_NAMES.items()
     )
+
+
+def secrets_of(config: Config, environ: Mapping[str, str]) -> frozenset[str]:
+    """The secrets of a reviewer that is not asked this time are secrets all the same."""
+    left_out = config.left_out if isinstance(config, NarrowedConfig) else ()
+    return secret_values((*config.reviewers, *left_out), environ)
 
 
 def lacks_key(reviewer: Reviewer, environ: Mapping[str, str]) -> bool:

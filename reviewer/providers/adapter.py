@@ -15,7 +15,7 @@ from reviewer.config import models
 from reviewer.providers.endpoint import Endpoint
 from reviewer.providers.failures import explain, rejection_in
 from reviewer.providers.protocol import SETUP_FAULTS, CallError, Fault, Request, Tokens, ToolCall, Turn, UserMessage
-from reviewer.providers.rejections import TOOL_WORDS, Rejection
+from reviewer.providers.rejections import EMPTY_CALL_WORDS, TOOL_WORDS, Rejection
 from reviewer.providers.sign_in import signing_in
 from reviewer.providers.transport import BEFORE_SENDING, Event, http_client, parse_event
 
@@ -106,8 +106,11 @@ class Adapter(ABC, Generic[Client]):
         try:
             await self.send(self.empty_body(), Draft())
         except Exception as error:
-            if not (rejection := rejection_in(error)) or rejection.fault in SETUP_FAULTS or rejection.status < 400:
+            rejection = rejection_in(error)
+            if not rejection or rejection.fault in SETUP_FAULTS or rejection.status < 400:
                 raise
+            if self.endpoint.reviewer.platform and not rejection.refuses(EMPTY_CALL_WORDS):
+                raise  # a cloud is asked nothing else, so only this refusal shows that the model is there
 
     def empty_body(self) -> Json:
         return {"model": self.model}

@@ -28,8 +28,8 @@ class AnthropicMessages(Adapter[Client]):
         "schema_enforcement_failed": "malformed",
     }
     OPTIONAL: ClassVar[Mapping[str, str]] = {
-        "effort": r"effort|output_config: ",
-        "schema": rf"{SCHEMA_WORDS}|output_(format|config: )",
+        "effort": r"effort|output_config(?!\.)",
+        "schema": rf"{SCHEMA_WORDS}|output_(format|config(?!\.))",
         "thinking": r"adaptive|support thinking|thinking(: extra| is not supported)",
         "cache marks": r"cache_control|prompt caching",
     }

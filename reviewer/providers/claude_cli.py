@@ -43,7 +43,7 @@ class ClaudeCli(Command):
             result = result[-1]
         tokens, stop = anthropic_tokens(result.get("usage")), result.get("stop_reason")
         if result["subtype"] != "success" or result.get("is_error") or stop in ("refusal", "max_tokens"):
-            said = result.get("result") or f"{result['subtype']}: {result.get('errors')}"
+            said = result.get("result") or ": ".join([result["subtype"], *map(str, result.get("errors") or ())])
             fault: Fault | None = "refused" if stop == "refusal" else "truncated" if stop == "max_tokens" else None
             raise self.failure(said, result.get("api_error_status"), fault=fault, tokens=tokens)
         answer = result.get("structured_output")

@@ -45,16 +45,8 @@ class CodexCli(Command):
         options = [
             word for name, value in settings for word in ("-c", f"{name}={json.dumps(value, ensure_ascii=False)}")
         ]
-        return [
-            "exec",
-            *ISOLATION,
-            *options,
-            f"--model={self.reviewer.model}",
-            "--output-schema",
-            str(schema),
-            "--json",
-            "-",
-        ]
+        reply = ["--output-schema", str(schema), "--json"]
+        return ["exec", *ISOLATION, *options, f"--model={self.reviewer.model}", *reply, "-"]
 
     def read(self, output: str) -> Turn:
         events = [json.loads(line) for line in output.split("\n") if line.strip()]

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import shutil
 import signal
 import tempfile
 from abc import ABC, abstractmethod
@@ -17,16 +16,17 @@ from reviewer.config import models
 from reviewer.config.reviewers import COMMANDS, Reviewer
 from reviewer.providers import keys
 from reviewer.providers.endpoint import quote
-from reviewer.providers.protocol import CallError, Fault, Request, Tokens, Turn
+from reviewer.providers.protocol import OUTAGES, CallError, Fault, Request, Tokens, Turn
 from reviewer.providers.rejections import Rejection
 
 # The commands put the vendors' errors in words of their own.
 WORDING: Mapping[Fault, str] = {
-    "sign_in": r"not logged in|/login|(log|sign) in again",
-    "quota": r"hit your .{0,20}limit|quota exceeded",
+    "sign_in": r"not (logged|signed) in|/login|(log|sign) in again|token (has expired|could not be refreshed)",
+    "quota": r"(hit|reached) your .{0,20}limit|limit reached.{0,8}resets|out of .{0,10}usage|quota",
     "truncated": r"output token maximum|max_output_tokens",
     "overflow": r"ran out of room",
     "refused": r"safeguards|usage polic|flagged",
+    "bad_request": r"certificate",  # waiting does not mend it
     "server": r"connection (lost|error|failed)|unable to connect|stream disconnected|high demand|at capacity",
 }
 ADVICE: Mapping[Fault, str] = {
@@ -50,7 +50,7 @@ class Command(ABC):
         self.reviewer, self.effort = reviewer, models.effort(reviewer)
         self.program = COMMANDS[reviewer.provider].program
         self.environ = {name: value for name, value in environ.items() if not name.startswith(NOT_INHERITED)}
-        self._path = str(Path(shutil.which(self.program, path=environ.get("PATH")) or "").absolute())
+        self._path = keys.find_program(self.program, environ) or ""
 
     @abstractmethod
     def arguments(self, request: Request, system: Path) -> list[str]:
@@ -90,10 +90,7 @@ class Command(ABC):
         self, said: str, status: int | None = None, *, fault: Fault | None = None, tokens: Tokens | None = None
     ) -> CallError:
         """One that we cannot place is a bad request, and so no outage."""
-        if written := re.search(r"(?:status:?|API Error:) (\d{3})\b", said):
-            status = status or int(written[1])
-        worded = (fault for fault, words in WORDING.items() if re.search(words, said.lower()))
-        fault = fault or next(worded, None) or Rejection({"message": said}, status).fault
+        fault = fault or _fault(said, status)
         is_signed_out = fault in ("sign_in", "bad_key")
         what = f"is not signed in: run `{self.LOGIN}`" if is_signed_out else ADVICE.get(fault, "failed")
         secrets = keys.secret_values([], self.environ)
@@ -122,3 +119,13 @@ class Command(ABC):
                     os.killpg(process.pid, signal.SIGKILL)
                 code = await process.wait()
         return CompletedProcess(arguments, code, *(data.decode(errors="replace") for data in output))
+
+
+def _fault(said: str, status: int | None) -> Fault:
+    if written := re.search(r"(?:status:?|API Error:) (\d{3})\b|\b([45]\d\d) [A-Z][a-z]", said):
+        status = status or int(written[1] or written[2])
+    rejection = Rejection({"message": said}, status)
+    worded = next((fault for fault, words in WORDING.items() if re.search(words, said.lower())), None)
+    # A command also says that the connection failed when the vendor refused it.
+    is_explained = status is not None or rejection.fault != "bad_request"
+    return rejection.fault if worded is None or (worded in OUTAGES and is_explained) else worded

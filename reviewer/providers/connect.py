@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from reviewer.config.reviewers import COMMANDS, Reviewer
-from reviewer.providers.endpoint import Endpoint, find_endpoint
+from reviewer.providers.endpoint import Endpoint, find_endpoint, quote
 from reviewer.providers.imitation import ImitatedTools
-from reviewer.providers.protocol import Provider
+from reviewer.providers.keys import secret_values
+from reviewer.providers.protocol import CallError, Provider
 
 # The SDKs share dependencies with circular imports, which two threads can see half loaded. Taking turns is no slower.
 _importing = threading.Lock()
@@ -29,10 +30,13 @@ def connect(reviewer: Reviewer, environ: Mapping[str, str]) -> Provider:
 
         try:
             return _adapter(find_endpoint(reviewer, prepare_cloud(reviewer, environ)))
-        except Exception as error:
-            if not (reviewer.platform or reviewer.auth == "oidc"):
-                raise
-            raise sign_in_failure(reviewer, environ, error) from None
+        except CallError:
+            raise
+        except Exception as error:  # noqa: BLE001 - an SDK checks its own variables, and raises built-in errors
+            if reviewer.can_sign_in_without_key:
+                raise sign_in_failure(reviewer, environ, error) from None
+            said = quote(error, secret_values([reviewer], environ))
+            raise CallError("bad_request", f"the {reviewer.provider} SDK cannot start ({said})") from None
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from reviewer.config.reviewers import Reviewer, is_web_address
+from reviewer.config.reviewers import KEY_HEADERS, Reviewer, is_web_address
 from reviewer.providers import keys
 from reviewer.providers.platforms import places
 from reviewer.providers.protocol import CallError
@@ -29,7 +29,7 @@ class Endpoint:
     @property
     def signs_in(self) -> bool:
         """Whether credentials must be fetched before a call."""
-        return not self.key and bool(self.reviewer.platform or self.reviewer.auth == "oidc")
+        return not self.key and self.reviewer.can_sign_in_without_key
 
     def setting(self, variable: str, *, required: bool = False) -> str:
         if not (value := keys.value(self.environ, variable)) and required:
@@ -101,4 +101,5 @@ def _headers(reviewer: Reviewer, environ: Mapping[str, str]) -> dict[str, str]:
             raise CallError("bad_key", f"{variable} holds a character that no header may have: paste it again")
         headers.setdefault(name, value)
     # Spelt as the SDKs spell it, so that it replaces theirs and is not sent beside it.
-    return {"Authorization" if name.lower() == "authorization" else name: value for name, value in headers.items()}
+    spelling = {name: name for name in KEY_HEADERS} | {"authorization": "Authorization"}
+    return {spelling.get(name.lower(), name): value for name, value in headers.items()}

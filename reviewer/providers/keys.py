@@ -1,10 +1,13 @@
 """How a reviewer signs in, and where its calls go, as far as the config and the environment tell."""
 
+import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from reviewer.config.reviewers import COMMANDS, ProviderName, Reviewer, is_web_address
+from reviewer.config.reviewers import COMMANDS, Price, ProviderName, Reviewer, is_web_address
 from reviewer.providers.platforms import SERVICES, Service, places
 
 VENDORS: Mapping[ProviderName, Service] = {
@@ -20,6 +23,7 @@ WORKFLOW_IDENTITY = ("ACTIONS_ID_TOKEN_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_T
 OTHER_SECRETS = (
     *("GITHUB_TOKEN", "GH_TOKEN", "INPUT_GITHUB_TOKEN", "INPUT_CONFIG_TOKEN", "REVIEWER_CACHE_SECRET"),
     *("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AZURE_CLIENT_SECRET"),
+    *("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY"),
 )
 
 
@@ -37,13 +41,27 @@ def why_no_sign_in(reviewer: Reviewer, environ: Mapping[str, str]) -> str | None
     if command := COMMANDS.get(reviewer.provider):
         if value(environ, "GITHUB_EVENT_NAME"):
             return f"{reviewer.provider} is for local use: a workflow needs a key, a platform or auth: oidc"
-        if not shutil.which(command.program, path=environ.get("PATH", "")):
+        if not find_program(command.program, environ):
             return f"{command.program} is not on the PATH: install it and sign in"
     if reviewer.auth == "oidc" and not all(value(environ, name) for name in WORKFLOW_IDENTITY):
         return "no workflow identity: auth: oidc needs a GitHub Actions job with the permission id-token: write"
     if needs_key(reviewer) and not find_key(reviewer, environ):
         return f"no key: set {key_variable(reviewer)}"
     return None
+
+
+def find_program(name: str, environ: Mapping[str, str]) -> str | None:
+    """A relative folder on the PATH would be one of the repository under review."""
+    folders = (folder for folder in environ.get("PATH", "").split(os.pathsep) if Path(folder).is_absolute())
+    return shutil.which(name, path=os.pathsep.join(folders))
+
+
+def as_billed(reviewer: Reviewer, environ: Mapping[str, str]) -> Reviewer:
+    """A call that a subscription covers costs nothing, and so takes nothing from the budget."""
+    command = COMMANDS.get(reviewer.provider)
+    if not command or reviewer.price or any(value(environ, name) for name in command.metered_by):
+        return reviewer
+    return reviewer.model_copy(update={"price": Price(input=0, output=0)})
 
 
 def key_variable(reviewer: Reviewer, environ: Mapping[str, str] | None = None) -> str:
@@ -84,7 +102,7 @@ def secret_values(reviewers: Iterable[Reviewer], environ: Mapping[str, str]) -> 
     for reviewer in reviewers:
         names.update([reviewer.api_key_env or "", *reviewer.headers_env.values()])
     values = {value(environ, name) for name in names}
-    tokens = {secret.removeprefix("Bearer ").removeprefix("Basic ") for secret in values}  # within a header's value
+    tokens = {re.sub(r"^[\w-]+ +(?=\S+$)", "", secret) for secret in values}  # after a scheme such as `Bearer`
     return frozenset(values | tokens) - {""}
 
 

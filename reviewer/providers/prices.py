@@ -1,5 +1,6 @@
 """What a call costs, in dollars."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -38,7 +39,8 @@ def cost(reviewer: Reviewer, tokens: Tokens) -> float | None:
         cached = price.input if price.cached_input is None else price.cached_input
         surcharge = 1.25  # what the vendors that report cache writes charge for them
         return _at(Rates(price.input, price.output, cached, price.input * surcharge), tokens)
-    if tiers := RATES.get((reviewer.vendor, vendor_model(reviewer))):
+    undated = re.sub(r"-\d{4}-?\d\d-?\d\d$", "", vendor_model(reviewer))
+    if tiers := RATES.get((reviewer.vendor, undated)):
         dollars = _at(next((rates for rates in reversed(tiers) if tokens.input > rates.above), tiers[0]), tokens)
     elif (listed := listed_cost(reviewer, tokens)) is None:
         return None

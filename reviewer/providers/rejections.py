@@ -30,7 +30,7 @@ WORDING: Mapping[Fault, str] = {
     "bad_key": r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)",
     "unknown_model": (
         r"model_not_found|deploymentnotfound|\bmodel\b.{0,100} (not found|does not exist)|invalid model"
-        r"|model identifier is invalid"
+        r"|model identifier is invalid|on-demand throughput isn.t supported|not servable in region"
     ),
     "refused": r"content_filter|content_policy|invalid_prompt|(bio|cyber)_policy|policy_violation",
     "malformed": (
@@ -42,6 +42,7 @@ WORDING: Mapping[Fault, str] = {
 SCHEMA_WORDS = r"response.?(format|mime|json)|json.?(schema|mode|object)|structured.?output|(output|text)\w*\.format"
 STREAM_WORDS = r"\bstream(ing)?\b"
 SYSTEM_WORDS = r"\b(system|developer)(?!.?(error|busy|is ))|user.{1,8}assistant|roles must"
+EMPTY_CALL_WORDS = r"message|input|content|prompt|required|missing|empty|validation|invalid.(request|argument)"
 TOOL_WORDS = r"\btools?\b|tool.?(use|choice|call)|function.?call"
 REFUSING = r"support|requires|allowed|enabled|invalid|unknown|unrecognized|must"
 # What a server may refuse that we cannot do without, and the setting that changes it.
@@ -87,8 +88,8 @@ class Rejection(Exception):
             self.fault = "bad_request"  # waiting does not mend it, so it must not pass as an outage
 
     def refuses(self, words: str) -> bool:
-        """Whether it is about this part of the request. For that OpenRouter answers 404, and llama.cpp 500."""
-        disguised = self.status in (404, 500, 502) and not self._worded and re.search(REFUSING, self.wording)
+        """Whether it is about this part of the request. For that a policy may answer 403, and llama.cpp 500."""
+        disguised = self.status in (403, 404, 500, 502) and not self._worded and re.search(REFUSING, self.wording)
         return bool((self.fault == "bad_request" or disguised) and re.search(words, self.wording))
 
     def explain(self, endpoint: Endpoint) -> CallError:
@@ -98,7 +99,7 @@ class Rejection(Exception):
         reviewer, variable = endpoint.reviewer, endpoint.key_variable
         said = endpoint.quote(self.said, REASON_CHARACTERS if reviewer.platform else QUOTED_CHARACTERS)
         match self.fault:
-            case "bad_key" if reviewer.platform or reviewer.headers_env or reviewer.auth == "oidc":
+            case "bad_key" if reviewer.can_sign_in_without_key or reviewer.headers_env:
                 given = " and ".join(filter(None, [variable, *reviewer.headers_env.values()]))
                 credentials = f"what is in {given}" if given and not endpoint.signs_in else "the credentials"
                 return f"sign-in failed at calling {reviewer.model}: {endpoint.address} refused {credentials} ({said})"

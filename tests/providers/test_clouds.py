@@ -94,6 +94,35 @@ def test_a_check_signs_in_and_tries_the_model_for_free(clouds, use, provider, wa
     assert clouds.calls == []
 
 
+@pytest.mark.parametrize(("provider", "way"), PLATFORMS[::3])
+@pytest.mark.parametrize(
+    ("status", "words", "fault"),
+    [
+        (503, "Try again later.", "server"),
+        (400, "Operation not allowed", "bad_request"),
+        (400, "Invocation of model ID x with on-demand throughput isn't supported.", "unknown_model"),
+        (400, "Publisher Model `x` is not servable in region us-central1.", "unknown_model"),
+    ],
+)
+def test_a_check_fails_on_any_refusal_but_that_of_its_empty_call(clouds, use, provider, way, status, words, fault):
+    clouds._through_cloud = lambda *_: Raw({"message": words}, status)
+    error = failing(use, provider, way, check)
+    assert (error.fault, words in str(error)) == (fault, True)
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (400, "Malformed input request: #: extraneous key [output_config] is not permitted"),
+        (403, "Organization Policy constraint violated: disallowed feature structured_outputs"),
+    ],
+)
+def test_a_schema_is_left_out_in_whichever_words_it_is_refused(clouds, use, status, words):
+    refusal = Raw({"message": words}, status)
+    clouds.respond = lambda call: refusal if "format" in call.body.get("output_config", {}) else ANSWER
+    assert json.loads(use("anthropic", "bedrock").text) == ANSWER
+
+
 @pytest.mark.parametrize("platform", ["bedrock", "vertex", "azure"])
 def test_the_prompt_stands_in_for_a_schema_that_the_platform_refuses(clouds, use, platform):
     clouds.refuses_schemas, clouds.respond = True, three_rounds

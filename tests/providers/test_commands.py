@@ -127,6 +127,13 @@ FAILURES = [
     (codex(message(CLEAN), error="stream disconnected before completion"), "server"),
     (codex({"type": "command_execution"}, message(CLEAN)), "bad_request"),
     (codex(), "unreadable"),
+    (claude(1, result="5-hour limit reached ∙ resets 3pm", api_error_status=429), "quota"),
+    (claude(1, result="You're out of extra usage", api_error_status=429), "quota"),
+    (claude(1, result="API Error: Unable to connect to API: Self-signed certificate detected"), "bad_request"),
+    (codex(error="stream disconnected before completion: Failed to refresh token: 401 Unauthorized"), "bad_key"),
+    (codex(error="stream disconnected before completion: You exceeded your current quota"), "quota"),
+    (codex(error="stream disconnected before completion: Your input exceeds the context window"), "overflow"),
+    (codex(error="Connection failed: Your access token could not be refreshed."), "sign_in"),
 ]
 
 
