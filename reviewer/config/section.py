@@ -41,9 +41,6 @@ class ConfigSection(BaseModel):
         return settings
 
 
-Section = ConfigSection
-
-
 def choices(annotation: object) -> tuple[str, ...]:
     """The words that a setting of this type takes, if it takes a fixed set."""
     if get_origin(annotation) is Literal:

@@ -17,7 +17,7 @@ ListPaths = Callable[[], Iterable[str]]  # called only for a pattern that looks 
 
 _PATH_SETTINGS = ("exclude", "paths", "link", "shared")
 _QUOTED = re.compile(r"""^!?["'`].*["'`]$|^!?["`][^"`]*$|^[^"`]*["`]$|^'[^']*[*/]$|[*/]'$""")
-_SEVERAL = re.compile(r"[,;]\s*(\*|$)|[*/][,;]|\.[a-z]+[,;]\s|(\*\*|/) +\S|\.[a-z]+ +[-*]")
+_SEVERAL = re.compile(r"[,;]\s*(\*|$)|(\*\*|/)[,;]|\.[a-z]+[,;]\s|(\*\*|/) +\S|\.[a-z]+ +[-*]")
 _COMMENTED = re.compile(r"(\*\*|\w/)#\w")
 
 
@@ -38,7 +38,7 @@ def slip_at(key: Key, value: str, paths: ListPaths) -> str | None:
 def check_near_misses(config: Config, paths: ListPaths) -> None:
     """Raises for a pattern that matches no file, where it would match one if it were typed plainly."""
     for pattern in (*config.exclude, *(pattern for entry in config.gate.paths for pattern in entry.paths)):
-        readings = [part for part in re.split(r"[,;] *", plain(pattern)) if part and part != pattern]
+        readings = [part for part in re.split(r"[,;] *", plain(pattern)) if part.strip("*/") and part != pattern]
         found = next(filter(None, (_first_match(reading, paths) for reading in readings)), None)
         if found and not _first_match(pattern, paths):
             why = _retype(pattern) if disguised_character(pattern) else "looks like several; give each its own item"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_LOOK_ALIKES = str.maketrans("\u2212\u2217\u2215\u2044\u3001\u3002", "-*//,.")
+_LOOK_ALIKES = str.maketrans("\u2022\u2212\u2217\u2215\u2044\u3001\u3002", "--*//,.")
 _CYRILLIC = str.maketrans("\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0456", "aeopcyxi")
 _QUOTES = re.compile("QUOTATION|APOSTROPHE|PRIME$|^ACUTE ACCENT|CORNER BRACKET")
 _INVISIBLE = re.compile("VARIATION SELECTOR|FILLER|BLANK|JOINER|REPLACEMENT CHARACTER")

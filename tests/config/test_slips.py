@@ -62,6 +62,7 @@ def test_an_invisible_character_is_named(character):
         ("s\u0435crets/", "secrets/a.py", "U+0435"),
         ("bob\u2019s/", "bob's/a.py", "U+2019"),
         ("keys\uff0csecrets", "secrets/a.py", "U+FF0C"),
+        ("keys/*,secrets/*", "secrets/a.py", "looks like several"),
         ("keys, secrets", "secrets/a.py", "looks like several"),
     ],
 )
@@ -85,6 +86,7 @@ def test_a_pattern_that_matches_a_real_file_is_no_slip(repo):
     [
         "exclude: [\u201csecrets/**\u201d]",
         "exclude:\n  \u2013 secrets/**",
+        "exclude:\n- \u2022 secrets/**",
         "exclude\u200b: [secrets]",
         "exclude\uff1a [secrets]\ngate: {}",
         "gate:\n\u00a0\u00a0score: 5",
@@ -116,6 +118,7 @@ def test_prose_and_comments_may_have_any_character():
         ("My Notes - old/", "My Notes - old/a"),
         ("* copy.txt", "a copy.txt"),
         ("it's/", "it's/a"),
+        ("*,v", "a.c,v"),
         *(
             (f"{name}/", f"{name}/a")
             for name in (
@@ -134,7 +137,9 @@ def test_prose_and_comments_may_have_any_character():
     ],
 )
 def test_names_in_any_language_can_be_excluded(pattern, path):
-    assert matcher(parse_config(f'exclude: ["{pattern}"]', "c.yaml").exclude)(path)
+    config = parse_config(f'exclude: ["{pattern}"]', "c.yaml")
+    check_near_misses(config, lambda: ["other.py"])
+    assert matcher(config.exclude)(path)
 
 
 @pytest.mark.parametrize(
