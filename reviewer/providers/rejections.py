@@ -24,8 +24,9 @@ WORDING: Mapping[Fault, str] = {
     "quota": (
         r"(?<!thinking.)budget(?!_tokens)|spend|balance(?!r)|credits?(?![a-z])|\bfunds?\b|recharge|top.?up|余额"
         r"|payment.required|billing.(error|hard|not|limit)|(usage|cost|key|hard)[ _-](limit|cap(?![a-z]))|limit: 0\b"
-        r"|(insufficient|out.of|exceeded_current).?quota|\bquota_exceeded|quota.(is )?(exhausted|used up)"
-        r"|per.?(day|week|month)|(daily|weekly|monthly).{0,20}(limit|quota|cap)"
+        r"|(insufficient|out.of|exceeded_current).{0,8}quota|\bquota_exceeded|quota.(is )?(exhausted|used up)"
+        r"|per.?(day|week|month)|daily|weekly|monthly"
+        r"|current quota.*openai\.com"  # Google has the same sentence for a minute's use
     ),
     "bad_key": r"api_key_invalid|invalid_api_key|authentication_error|api key (not valid|expired)",
     "unknown_model": (

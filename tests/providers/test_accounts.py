@@ -14,6 +14,7 @@ from reviewer.providers.connect import connect
 from reviewer.providers.keys import as_billed, secret_values, why_no_sign_in
 from reviewer.providers.prices import cost
 from reviewer.providers.protocol import CallError, Tokens
+from reviewer.providers.rejections import Rejection
 from tests.providers.calls import reviewer_of
 
 TOKENS = Tokens(100_000, 1000)
@@ -86,6 +87,19 @@ def test_a_header_replaces_the_keys_however_it_is_spelt():
     client = connect(reviewer, {"GEMINI_API_KEY": "key", "GATEWAY": "other"}).client
     headers = client._api_client._build_request("post", "models", {}).headers
     assert [value for name, value in headers.items() if name.lower() == "x-goog-api-key"] == ["other"]
+
+
+@pytest.mark.parametrize(
+    ("error", "fault"),
+    [
+        ({"message": "Your monthly token allowance is used up"}, "quota"),
+        ({"code": "insufficient_user_quota"}, "quota"),
+        ({"message": "You exceeded your current quota. See https://platform.openai.com/docs", "code": "429"}, "quota"),
+        ({"message": "You exceeded your current quota.\nPlease retry in 20s."}, "rate_limit"),
+    ],
+)
+def test_a_quota_is_known_after_a_gateway_has_reworded_it(error, fault):
+    assert Rejection({"error": error}, 429).fault == fault
 
 
 def test_an_sdk_that_cannot_start_gives_its_reason(monkeypatch):
