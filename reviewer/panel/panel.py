@@ -17,10 +17,10 @@ from reviewer.agent.toolbox import Toolbox
 from reviewer.agent.usage import Usage, total_spend, total_usage
 from reviewer.config.reviewers import Reviewer
 from reviewer.config.settings import Config
-from reviewer.panel.members import candidates, lacks_key, panel_of
+from reviewer.panel.members import lacks_key, panel_of, secrets_of
 from reviewer.plan.model import Prompt
 from reviewer.providers.connect import connect
-from reviewer.providers.keys import address, secret_values, why_no_sign_in
+from reviewer.providers.keys import address, as_billed, why_no_sign_in
 from reviewer.providers.protocol import CallError
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Panel:
         connect: Connect = connect,
     ) -> None:
         self.reviewers = panel_of(config, environ)
-        self.secrets = secret_values(candidates(config), environ)
+        self.secrets = secrets_of(config, environ)
         self.progress = progress or Progress()
         self.cache = cache
         self.lookups = config.lookups
@@ -111,6 +111,7 @@ class Panel:
 
     async def converse(self, question: Question[T], toolbox: Toolbox | None = None) -> T:
         self._require_key(question.model)
+        question = replace(question, model=as_billed(question.model, self.environ))
         # What tools changed cannot come from a cache, and a cached step would lead a retry down the path that failed.
         return await converse(question, toolbox, self._caller, None if question.needs_tools else self.cache)
 

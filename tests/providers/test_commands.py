@@ -10,8 +10,11 @@ import pytest
 
 from reviewer.config.settings import Config
 from reviewer.panel.members import how_to_sign_in, panel_of
+from reviewer.panel.panel import Panel
 from reviewer.providers.connect import connect
 from reviewer.providers.protocol import CallError, Tokens
+from reviewer.review import Job, review
+from tests.fakes.scripted import KEYS, ORDERS, reply, snapshot_of
 from tests.providers.calls import CODE, REQUEST, reviewer_of
 from tests.providers.test_tools import ANSWER, converse
 
@@ -196,3 +199,13 @@ def test_it_is_not_run_in_a_workflow(tools):
     with pytest.raises(CallError, match="is for local use"):
         tools.use("claude-cli")
     assert "--provider" not in how_to_sign_in(Config(), tools.environ)
+
+
+@both
+@pytest.mark.parametrize(("environ", "outcome"), [({}, "pass"), (KEYS | {"CODEX_API_KEY": "a-key"}, "incomplete")])
+def test_the_budget_stops_only_calls_that_are_paid_for(tools, provider, environ, outcome):
+    (tools.folder / "script").write_text(json.dumps([answering(provider, reply())]))
+    config = Config(reviewers=[reviewer_of(provider)]).with_max_cost(0.01)
+    panel = Panel(config, tools.environ | environ)
+    report = panel.run(review(Job(snapshot=snapshot_of({"orders.py": ORDERS}), config=config), panel))
+    assert (report.outcome, report.usage.cost_usd) == (outcome, 0)
