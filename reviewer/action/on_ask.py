@@ -14,7 +14,7 @@ from reviewer.errors import Exit
 from reviewer.github.pull import get_pull, open_code
 from reviewer.github.replies import OwnComments, answer_marker, count_answers, list_own_comments
 from reviewer.panel.asking import Asker
-from reviewer.panel.question import Answer, NoAnswer, answer_question
+from reviewer.panel.question import ModelAnswer, NoAnswer, answer_question
 from reviewer.plan.planner import make_plan
 from reviewer.report import wording
 from reviewer.report.escape import markdown_prose
@@ -71,7 +71,7 @@ def _finding(check: Check, name: str, threads: Sequence[OwnComments]) -> Finding
     return Finding.rebuilt(name, claim)
 
 
-def _paragraphs(answer: Answer, finding: Finding, number: int, cost: str) -> tuple[str, ...]:
+def _paragraphs(answer: ModelAnswer, finding: Finding, number: int, cost: str) -> tuple[str, ...]:
     text = within(MAX_ANSWER_BYTES, markdown_prose, _COMMAND_START.sub("\\g<0>\u200b", answer.text))
     facts = [f"Question {number} of {MAX_QUESTIONS}", "An answer changes no verdict", line(cost)]
     about = f"{line(answer.reviewer)} answers about {code(finding.id)}."

@@ -15,7 +15,7 @@ from reviewer.change.refs import find_commit
 from reviewer.change.scratch import scratch_repository
 from reviewer.change.trees import GitTree
 from reviewer.errors import InputError
-from reviewer.evaluation.edits import Edits, Tokens, edits_of
+from reviewer.evaluation.edits import FileEdits, Tokens, edits_of
 from reviewer.evaluation.messages import blamed_changes
 from reviewer.plan.focus import PROSE_SUFFIXES, is_test
 from reviewer.plan.selection import Selector
@@ -127,7 +127,7 @@ class History:
             file for file in files if file.hunks and _is_code(file.path) and not self._selector.skip_reason(file)
         )
 
-    def _edits(self, commit: Commit, file: FileChange) -> Edits:
+    def _edits(self, commit: Commit, file: FileChange) -> FileEdits:
         before = GitTree(self._git, commit.parents[0]).read(file.old_path or file.path)
         return edits_of(file, before or "", GitTree(self._git, commit.id).read(file.path) or "")
 

@@ -36,13 +36,13 @@ class EditedLine(NamedTuple):
         return f" {' '.join(part or self.tokens)} " not in f" {' '.join(chain(*self.counterparts))} "
 
 
-class Edits(NamedTuple):
+class FileEdits(NamedTuple):
     removed: Mapping[int, EditedLine]  # numbered as before the change
     added: Mapping[int, EditedLine]  # as after it
     beside: Sequence[int]  # as before it: the lines around code that was only inserted
 
 
-def edits_of(file: FileChange, before: str, after: str) -> Edits:
+def edits_of(file: FileChange, before: str, after: str) -> FileEdits:
     old, new = _code(file.path, before), _code(file.path, after)
     removed: dict[int, EditedLine] = {}
     added: dict[int, EditedLine] = {}
@@ -55,7 +55,7 @@ def edits_of(file: FileChange, before: str, after: str) -> Edits:
             removed |= {number: EditedLine(tokens, come_code) for number, tokens in gone.items()}
             added |= {number: EditedLine(tokens, gone_code) for number, tokens in come.items()}
             beside += [number for number in (block[0].old - 1, block[0].old) if not gone and old.get(number)]
-    return Edits(_not_moved(removed, added), _not_moved(added, removed), beside)
+    return FileEdits(_not_moved(removed, added), _not_moved(added, removed), beside)
 
 
 def _blocks(file: FileChange) -> Iterator[list[Line]]:

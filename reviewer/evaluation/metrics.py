@@ -7,7 +7,7 @@ from reviewer.agent.usage import Usage
 from reviewer.chairman.findings import Claim, Finding
 from reviewer.evaluation.intervals import f1, middle, share, sign_test
 from reviewer.evaluation.judge import Judgment
-from reviewer.evaluation.model import Accuracy, Blocked, CaseResult, Comparison, Contest, JudgedFinding, PanelResult
+from reviewer.evaluation.model import Accuracy, BlockRate, CaseResult, Comparison, Contest, JudgedFinding, PanelResult
 from reviewer.evaluation.trials import Trial
 
 
@@ -103,9 +103,9 @@ def _accuracy(cases: Sequence[_Judged], shown_as: Callable[[Finding], Claim | No
     )
 
 
-def _blocked(cases: Sequence[CaseResult]) -> Blocked:
+def _blocked(cases: Sequence[CaseResult]) -> BlockRate:
     blocked = sum(case.outcome == "blocked" for case in cases)
-    return Blocked(cases=len(cases), blocked=blocked, share=share(blocked, len(cases)))
+    return BlockRate(cases=len(cases), blocked=blocked, share=share(blocked, len(cases)))
 
 
 def _case_result(trial: Trial, judgment: Judgment) -> CaseResult:

@@ -22,7 +22,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Blocked:
+class BlockRate:
     cases: int
     blocked: int
     share: Estimate | None
@@ -62,8 +62,8 @@ class PanelResult:
     agreement: dict[int, Accuracy]  # at least so many reviewers, before the validator
     validated: Accuracy | None  # None where the validator is off
     blocking: Accuracy
-    buggy: Blocked
-    clean: Blocked
+    buggy: BlockRate
+    clean: BlockRate
     usage: Usage
     # Of one review. Both are None where replies came from the cache, which costs nothing and takes no time.
     cost_per_case_usd: float | None

@@ -5,7 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from reviewer.evaluation.intervals import Estimate
 from reviewer.evaluation.metrics import bugs_found, completed_by_both, has_wrong_verdict, other_findings
-from reviewer.evaluation.model import Accuracy, Blocked, CaseResult, Comparison, Contest, Evaluation, Judge, PanelResult
+from reviewer.evaluation.model import (
+    Accuracy,
+    BlockRate,
+    CaseResult,
+    Comparison,
+    Contest,
+    Evaluation,
+    Judge,
+    PanelResult,
+)
 from reviewer.report.escape import terminal_text
 from reviewer.report.wording import cost, dollars
 from reviewer.wording import count, some
@@ -79,7 +88,7 @@ def _percent(estimate: Estimate | None) -> str:
     return f"{estimate.value:.0%} [{100 * estimate.low:.0f}-{100 * estimate.high:.0f}]"
 
 
-def _blocked(changes: Blocked, kind: str) -> str:
+def _blocked(changes: BlockRate, kind: str) -> str:
     share = f" = {_percent(changes.share)}" if changes.share else ""
     return f"{changes.blocked} of {count(changes.cases, f'{kind} change')}{share}"
 

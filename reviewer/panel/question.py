@@ -18,7 +18,7 @@ _TASK = prose("Answer the question. Reply with the JSON object only.")
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ModelAnswer:
     reviewer: str
     text: str
 
@@ -28,12 +28,14 @@ class NoAnswer:
     why: str
 
 
-async def answer_question(finding: Finding, thread: Sequence[str], question: str, asker: Asker) -> Answer | NoAnswer:
+async def answer_question(
+    finding: Finding, thread: Sequence[str], question: str, asker: Asker
+) -> ModelAnswer | NoAnswer:
     """`thread` is our own earlier replies. A model that reported the finding is asked, and another only if it fails."""
     prompt, failures = _prompt(finding, thread, question, asker), []
     for model in sorted(asker.panel.reviewers, key=lambda reviewer: reviewer.name not in finding.reviewers):
         try:
-            return Answer(model.name, asker.plan.mask(await asker.ask(model, prompt, _read)))
+            return ModelAnswer(model.name, asker.plan.mask(await asker.ask(model, prompt, _read)))
         except CallError as error:
             failures.append(f"{model.name}: {error}")
     return NoAnswer("; ".join(failures))

@@ -54,8 +54,14 @@ def at(path, **fields):
 SPELLINGS = {
     CART: (
         *("cart.py", "./shop/cart.py", "b/shop/cart.py", "b/cart.py", " shop//./cart.py\n", "../shop/cart.py"),
-        *("/home/runner/work/shop/shop/cart.py", "~/shop/cart.py", ".../cart.py", "…/shop/cart.py", "SHOP/Cart.PY"),
-        *("shop\\cart.py", "C:\\work\\shop\\cart.py", "shop\\\\cart.py", "file:///work/shop/cart.py", "shop%2Fcart.py"),
+        *("/home/runner/_src/shop/shop/cart.py", "~/shop/cart.py", ".../cart.py", "…/shop/cart.py", "SHOP/Cart.PY"),
+        *(
+            "shop\\cart.py",
+            "C:\\build\\shop\\cart.py",
+            "shop\\\\cart.py",
+            "file:///build/shop/cart.py",
+            "shop%2Fcart.py",
+        ),
         *("https://github.com/acme/shop/blob/main/shop/cart.py?plain=1", "[cart](shop/cart.py)", "<shop/cart.py>"),
         *("`shop/cart.py`", "**shop/cart.py**", "“shop/cart.py”", "=== shop/cart.py (modified)", "+++ b/shop/cart.py"),
         *("shop/cart.py::add", "shop/cart.py#add", "shop/cart.py.", "add() in cart.py", "legacy/billing.py, cart.py"),
@@ -69,9 +75,9 @@ SPELLINGS = {
     "app/[id]/page.tsx": ("app/%5Bid%5D/page.tsx", "app/\\[id\\]/page.tsx", "app/[id]/page.ts", "/app/[id]/page.tsx"),
     "src/main/java/com/acme/Stock.java": ("com.acme.Stock", "Stock"),
     "shop/tax.py": ("shop/vat.py", "a/shop/vat.py", "shop/vat.py -> shop/tax.py", "shop/{vat.py => tax.py}"),
-    "setup.py": ("./setup.py", "/work/setup.py"),
-    "tools/setup.py": ("/work/tools/setup.py",),
-    "Dockerfile": ("/work/Dockerfile", "dockerfile"),
+    "setup.py": ("./setup.py", "/build/setup.py"),
+    "tools/setup.py": ("/build/tools/setup.py",),
+    "Dockerfile": ("/build/Dockerfile", "dockerfile"),
     API: ("api/src/orders.py", "apps.api.src.orders"),
 }
 
@@ -133,7 +139,7 @@ def test_a_grave_finding_that_cannot_be_placed_counts(written, quote):
     assert merged(replace(said, priority="P2")).status == ("standing" if "def" in quote else "outside_change")
 
 
-@pytest.mark.parametrize("written", [*OTHERS, "/work/legacy/cart.py:3", "./legacy/billing.py", "`legacy\\cart.py`"])
+@pytest.mark.parametrize("written", [*OTHERS, "/build/legacy/cart.py:3", "./legacy/billing.py", "`legacy\\cart.py`"])
 def test_a_finding_in_another_file_of_the_repository_does_not_count(written):
     finding = merged(at(written, priority="P0", quote="save()"))
     assert (finding.status, finding.path, finding.unplaced_path) == ("outside_change", written, None)

@@ -7,7 +7,7 @@ WIDEST_LINE = 400
 LINE_CUT = " [line cut; read this line alone for more]"
 
 
-class Listing:
+class BoundedText:
     def __init__(self, max_bytes: int, widest: int = WIDEST_LINE) -> None:
         self._room = max_bytes
         self._widest = widest

@@ -15,7 +15,7 @@ from reviewer.errors import InputError
 from reviewer.panel.lookups.calls import CALLS, TOOLS, ListFiles, ReadFile, Search
 from reviewer.panel.lookups.files import VisibleFiles
 from reviewer.panel.lookups.pattern import SearchPattern
-from reviewer.panel.lookups.results import LINE_CUT, WIDEST_LINE, Listing
+from reviewer.panel.lookups.results import LINE_CUT, WIDEST_LINE, BoundedText
 from reviewer.panel.lookups.search import Searcher, SearchTimeoutError
 from reviewer.plan.fence import fence
 from reviewer.plan.planner import Plan
@@ -83,13 +83,13 @@ class Lookups:
             return _error(f"The file has {count(len(lines), 'line')}. Give a start_line within it, up to end_line.")
         remark = f" ({call.version} the change, {count(len(lines), 'line')})"
         alone = room - len(f"=== {printable(path)}{remark}\n{first}  {LINE_CUT}\n".encode())
-        listing = Listing(room, max(alone if first == last else min(alone, WIDEST_LINE), 0))
+        listing = BoundedText(room, max(alone if first == last else min(alone, WIDEST_LINE), 0))
         rest = next((n for n in range(first, last + 1) if not listing.add(path, n, lines[n - 1], remark)), None)
         output = _lines(listing, f"Cut before line {rest}. Call again with start_line {rest}." if rest else "")
         return output if is_after else replace(output, excerpts=())
 
     def _search(self, call: Search, paths: Sequence[str], room: int) -> ToolOutput:
-        pattern, listing = SearchPattern(call.pattern), Listing(room, min(WIDEST_LINE, room // 3))
+        pattern, listing = SearchPattern(call.pattern), BoundedText(room, min(WIDEST_LINE, room // 3))
         try:
             for path, number in self._searcher.matches(pattern, paths):
                 lines = self._after.lines(path) or ()
@@ -124,7 +124,7 @@ class Lookups:
         return ToolOutput(f"{fence('files', text)}\n{note}".rstrip(), "")
 
 
-def _lines(listing: Listing, note: str) -> ToolOutput:
+def _lines(listing: BoundedText, note: str) -> ToolOutput:
     excerpts = listing.excerpts
     text = f"{fence('code', listing.text)}\n{note}".rstrip() if excerpts else note
     return ToolOutput(text, "", paths=tuple(dict.fromkeys(found.path for found in excerpts)), excerpts=excerpts)
