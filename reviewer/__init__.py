@@ -4,7 +4,7 @@
 TYPE_CHECKING = False
 
 __all__ = ["merge"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from reviewer.merging import merge
