@@ -28,6 +28,10 @@ class Runner(Progress):
     def __init__(self, environ: Mapping[str, str], known_secrets: Collection[str]) -> None:
         self._environ = environ
         self._workspace = Path(environ.get("GITHUB_WORKSPACE") or ".").resolve()
+        self.mask(known_secrets)
+
+    def mask(self, known_secrets: Collection[str]) -> None:
+        """In place of those that were known before."""
         self.redact = Redactor(known_secrets).text
 
     def note(self, text: str) -> None:

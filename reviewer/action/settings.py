@@ -17,6 +17,7 @@ from reviewer.github.client import GitHubError
 from reviewer.github.fetch import open_remote
 from reviewer.github.issues import closing_issues
 from reviewer.github.shared_config import open_shared, read_file
+from reviewer.panel.members import secrets_of
 from reviewer.panel.panel import Panel
 
 
@@ -37,6 +38,7 @@ def read_config(run: Run, snapshot: Snapshot) -> tuple[Config, ConfigSource]:
         config, source = Config(), ConfigSource(path=posixpath.normpath(named), open_repository=shared)
     else:
         config, source = config_in_tree(snapshot.trusted, named or None, shared)
+    run.runner.mask(secrets_of(config, run.environ))  # the config can name more of them
     return config.with_max_cost(run.inputs.dollars("max_cost_usd")), source
 
 

@@ -212,3 +212,13 @@ def test_a_dispatch_needs_a_pull_request(project, number, message):
 def test_a_closed_pull_request_is_not_reviewed(project):
     project.github.pulls[project.create_pull()]["state"] = "closed"
     assert (project.dispatch().code, project.pull_event("closed").code, project.states()) == (2, 0, [])
+
+
+def test_a_secret_that_the_config_names_stays_out_of_the_log(project, monkeypatch):
+    def crash(*_):
+        raise RuntimeError("sent open-sesame-42")
+
+    monkeypatch.setattr(on_review, "examine", crash)
+    project.configure("reviewers: [{provider: openai, headers_env: {x-gateway: GATEWAY}}]")
+    log = project.open(environ={"GATEWAY": "open-sesame-42"}).log
+    assert "RuntimeError: sent" in log and "open-sesame-42" not in log
