@@ -77,7 +77,7 @@ class _Unread:
 
 def _with_move(file: FileChange, snapshot: Snapshot, selector: Selector) -> tuple[FileChange, _Unread | None]:
     """With it, any content that the change brings in or takes out of review, and that nobody can be shown."""
-    move = moves.classify(file, selector.path_reason)
+    move = moves.classify(file, selector)
     if move is None:
         return file, None
     if whole := moves.whole_file(file, move, snapshot):

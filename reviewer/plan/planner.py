@@ -62,7 +62,7 @@ def make_plan(
     snapshot: Snapshot, config: Config, spec: str | None, reviewers: Sequence[Reviewer], secrets: Collection[str]
 ) -> Plan:
     check_near_misses(config, lambda: (*(file.path for file in snapshot.change.files), *snapshot.trusted.paths()))
-    selector, redactor = Selector(config.exclude, snapshot.trusted), Redactor(secrets)
+    selector, redactor = Selector(config.exclude, snapshot.trusted, config.gate), Redactor(secrets)
     selection = select_files(snapshot, selector)
     guidance = read_guidance(snapshot, config, spec, redactor)
     prompter = Prompter(guidance, reviewers, config.chunk.max_bytes)

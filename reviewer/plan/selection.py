@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from reviewer.change.model import SUBMODULE_MODE, SYMLINK_MODE, FileChange, Tree
+from reviewer.config.gate import Gate
 from reviewer.config.patterns import decider
 from reviewer.plan.attributes import LinguistAttributes
 from reviewer.redaction.files import is_secret_file
@@ -40,7 +41,8 @@ _BUNDLES = (".js", ".mjs", ".cjs", ".css", ".d.ts")
 
 
 class Selector:
-    def __init__(self, exclude: Sequence[str], trusted: Tree) -> None:
+    def __init__(self, exclude: Sequence[str], trusted: Tree, gate: Gate | None = None) -> None:
+        self.gate = gate or Gate()
         self._excluded = decider(exclude)
         self._attributes = LinguistAttributes(trusted)
         self._has = cache(trusted.exists)

@@ -148,6 +148,17 @@ def test_turning_binary_on_the_way_does_not_hide_the_deletion(review, repo, new)
     assert (result.statuses, "-step_19()" in result.sent) == ({new: "reviewed"}, True)
 
 
+@pytest.mark.parametrize(("old", "new", "code"), [("labs", "shop", 1), ("labs", "payments", 1), ("shop", "labs", 0)])
+def test_a_move_under_a_stricter_gate_is_read_whole(review, repo, vendors, old, new, code):
+    gate = "gate: {paths: [{paths: [payments/], priority: P2}, {paths: [labs/], priority: none}]}\n"
+    repo.commit({CONFIG: gate, f"{old}/o.py": CODE})
+    repo.commit({f"{old}/o.py": None, f"{new}/o.py": CODE})
+    found = injection(path=f"{new}/o.py", quote="step_3()")
+    vendors.respond = lambda call: reply(found) if call.kind == "review" else default_answer(call)
+    result = review("--base", "HEAD^")
+    assert (result.code, "+step_19()" in result.sent) == (code, bool(code))
+
+
 def test_a_move_that_also_sets_the_executable_bit(review, repo):
     repo.commit({"samples/tool": CODE})
     repo.write({"samples/tool": None, "bin/tool": CODE})
