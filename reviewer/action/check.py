@@ -4,7 +4,7 @@ GitHub has no way to set a status only if it is unchanged. So every run reads th
 and settles again if another run got in between. Whichever posts last has then seen all that came before.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -140,13 +140,12 @@ class Check:
     def status(self, verdict: Verdict, description: str = "", *, basis: str = "", packed: str = "") -> Status:
         """`description` is of this run's own conclusion, and `packed` is the state for the summary comment."""
         pull, last = self.pull, self.statuses.head.last
-        told = (*(f for f in verdict.findings if f.blocking), *(f for f in verdict.gone if f.fix))
+        appeals = self.prior(whole=False).appeals
         stored = StatusState(
             pull=pull.number,
             base=short_hash(pull.base),
             kind=verdict.kind,
-            # References first, since nothing else remembers them.
-            blocking=condense([*verdict.references, *(BlockRef.of(finding, pull.head) for finding in told)]),
+            blocking=condense([*_blocks(verdict, appeals, pull.head)]),
             score=verdict.score.value if verdict.score else None,
             basis=basis,
             seal=packed and short_hash(packed),
@@ -162,9 +161,19 @@ class Check:
             records=self.overrides.records,
             until=(verdict.bypass and verdict.bypass.until) or "",
             advisory=verdict.is_advisory_green,
-            appeals=tuple(self.prior(whole=False).appeals.values()),
+            appeals=tuple(appeals.values()),
         )
         return Status(verdict.state, describe(verdict, description), stored)
+
+
+def _blocks(verdict: Verdict, appeals: Mapping[str, AppealRef], commit: str) -> Iterator[BlockRef]:
+    """Those that stand, and those that could return. References come first, since nothing else remembers them."""
+    yield from verdict.references
+    for finding in (*verdict.findings, *verdict.gone):
+        if finding.blocking or finding.fix:
+            yield BlockRef.of(finding, commit)
+        elif finding.history and finding.status == "refuted" and finding.id in appeals:
+            yield BlockRef.of(finding, commit)._replace(fix=appeals[finding.id].code)
 
 
 def basis_of(merge_base: str | None, config: Config) -> str:

@@ -1,16 +1,16 @@
 """`/review appeal`: the record first, then every model's ruling, then the verdict."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from reviewer.action.authority import Refused, require_authority, require_write_access
 from reviewer.action.check import RESTATED, Check
 from reviewer.action.events import AppealCommand
 from reviewer.action.inline import announce_end
-from reviewer.action.on_review import open_panel
 from reviewer.action.resettle import saved_review, settle_again
 from reviewer.action.run import Run
-from reviewer.action.settings import read_config, read_spec
+from reviewer.action.settings import open_panel, read_config, read_spec
 from reviewer.chairman.findings import Appeal, Finding, Ruling, Waiver
+from reviewer.change.model import Snapshot
 from reviewer.config.settings import Config
 from reviewer.errors import Exit
 from reviewer.github.pull import get_pull, open_code
@@ -31,6 +31,15 @@ from reviewer.verdict.reviewed_code import ReviewedCode
 MAX_QUOTE = 2_000
 
 
+@dataclass(frozen=True)
+class HeardAppeal:
+    appeal: AppealRef  # with its outcome
+    argument: str
+    rulings: tuple[Ruling, ...]
+    code: ReviewedCode
+    cost_usd: float
+
+
 def on_appeal(run: Run, task: AppealCommand) -> Exit:
     require_write_access(run)
     if run.event.is_rerun:
@@ -42,29 +51,16 @@ def on_appeal(run: Run, task: AppealCommand) -> Exit:
         config, _ = read_config(run, fetched.snapshot)
         _require_right(run, check, config)
         report, finding = _find(check.read(), config, task.finding)
-        with open_panel(run, config) as panel:
-            if not panel.reviewers:
-                raise Refused("This run has no model's key. Comment `/review appeal ID ARGUMENT` in the conversation.")
-            spec = read_spec(run, fetched.snapshot, config, task.number)
-            plan = make_plan(fetched.snapshot, config, spec, panel.reviewers, panel.secrets)
-            code, appeal = reviewed_code(plan, lambda _: None), appeals.opened(finding, run.event.actor)
-            _open(check, appeal)
-            try:
-                evidence = panel.run(rule_on_appeal(finding, argument, code, Asker(plan, panel)))
-            except Exception:
-                _record(check, appeal._replace(state="void"))
-                raise
-        check.appeal = appeal = appeals.decided(appeal, evidence)
-        news = "Not every model could rule, so the appeal is not used up. Try again later."
+        heard = _hear(run, check, config, fetched.snapshot, finding, argument)
+        appeal = heard.appeal
         if appeal.state == "void":
             _record(check, appeal)
+            news = "Not every model could rule, so the appeal is not used up. Try again later."
         else:
-            by = Waiver(who=appeal.who, reason=run.runner.redact(argument), at=timestamp(current_time()))
-            ruled = replace(finding, appeal=Appeal(by=by, won=appeal.state == "won", rulings=tuple(evidence)))
-            report = replace(report, findings=tuple(ruled if f.id == ruled.id else f for f in report.findings))
-            news = _conclude(run, check, report, code, panel.usage().cost_usd or 0.0)
+            news = f"The appeal against `{finding.id}` by {appeal.who} was {appeal.state}. "
+            news += _conclude(run, check, report, heard)
     endings = {finding.id: f"Refuted on an appeal by {appeal.who}."} if appeal.state == "won" else {}
-    announce_end(run, check, endings, news, *map(_ruling, evidence))
+    announce_end(run, check, endings, news, *map(_ruling, heard.rulings))
     return Exit.INCOMPLETE if appeal.state == "void" else Exit.OK
 
 
@@ -81,12 +77,29 @@ def _find(check: Check, config: Config, name: str) -> tuple[Report, Finding]:
     report = saved_review(check, config)
     if report is None or prior.is_running:
         raise Refused("An appeal needs this commit's review in the summary comment. Wait for it, or comment `/review`.")
-    findings = report.with_verdict(check.settle(report.as_review())).findings
-    if (finding := next((finding for finding in findings if finding.id == name), None)) is None:
+    verdict = check.settle(report.as_review())
+    if (finding := next((finding for finding in verdict.findings if finding.id == name), None)) is None:
         raise Refused(f"No finding has the id `{name[:40]}`. Write `/review appeal ID ARGUMENT`.")
-    if why := appeals.why_not_appealable(finding, prior.appeals.get(name)):
+    if why := appeals.why_not_appealable(finding, prior.appeals.get(name), verdict.references):
         raise Refused(why)
     return report, finding
+
+
+def _hear(run: Run, check: Check, config: Config, snapshot: Snapshot, finding: Finding, argument: str) -> HeardAppeal:
+    with open_panel(run, config) as panel:
+        if not panel.reviewers:
+            raise Refused("This run has no model's key. Comment `/review appeal ID ARGUMENT` in the conversation.")
+        spec = read_spec(run, snapshot, config, check.pull.number)
+        plan = make_plan(snapshot, config, spec, panel.reviewers, panel.secrets)
+        code, appeal = reviewed_code(plan, lambda _: None), appeals.opened(finding, run.event.actor)
+        _open(check, appeal)
+        try:
+            evidence = panel.run(rule_on_appeal(finding, argument, code, Asker(plan, panel)))
+        except Exception:
+            _record(check, appeal._replace(state="void"))
+            raise
+    appeal = appeals.decided(appeal, evidence, code.flagged(finding))
+    return HeardAppeal(appeal, run.runner.redact(argument), tuple(evidence), code, panel.usage().cost_usd or 0.0)
 
 
 def _open(check: Check, appeal: AppealRef) -> None:
@@ -106,21 +119,20 @@ def _record(check: Check, appeal: AppealRef) -> None:
     check.announce(RESTATED)
 
 
-def _conclude(run: Run, check: Check, report: Report, code: ReviewedCode, cost_usd: float) -> str:
-    assert check.appeal
-    result = f"The appeal against `{check.appeal.id}` by {check.appeal.who} is {check.appeal.state}."
-    pull = get_pull(run.client, check.pull.number)
+def _conclude(run: Run, check: Check, report: Report, heard: HeardAppeal) -> str:
+    """Settles the saved review with the outcome, unless that review is no longer the last word."""
+    appeal, pull = heard.appeal, get_pull(run.client, check.pull.number)
+    check.appeal = appeal
     check.read_statuses()
-    prior = check.prior(whole=False)
-    if (
-        (pull.head, pull.base) != (check.pull.head, check.pull.base)
-        or prior.is_running
-        or prior.verdict is None
-        or prior.verdict.is_concurrent
-    ):
-        _record(Check(run, pull, check.pull.head).read().read_gate(), check.appeal)
-        return f"{result} Another review began meanwhile. If it has not taken this in, comment `/review`."
-    return f"{result} The outcome is now: {headline(settle_again(run, check, report, code, cost_usd)).lower()}."
+    prior, has_moved = check.prior(whole=False), (pull.head, pull.base) != (check.pull.head, check.pull.base)
+    if has_moved or prior.is_running or prior.verdict is None or prior.verdict.is_concurrent:
+        _record(Check(run, pull, check.pull.head).read().read_gate(), appeal)
+        return "Another review began meanwhile. If it has not taken this in, comment `/review`."
+    by = Waiver(who=appeal.who, reason=heard.argument, at=timestamp(current_time()))
+    outcome = Appeal(by=by, won=appeal.state == "won", rulings=heard.rulings)
+    findings = tuple(replace(each, appeal=outcome) if each.id == appeal.id else each for each in report.findings)
+    report = settle_again(run, check, replace(report, findings=findings), heard.code, heard.cost_usd)
+    return f"The outcome is now: {headline(report).lower()}."
 
 
 def _ruling(ruling: Ruling) -> str:

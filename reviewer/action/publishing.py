@@ -57,15 +57,16 @@ class Publication:
             if verdict.decision.green:
                 raise  # it may be for a base that the pull request has left
             now = check.pull
+        unposted = Exit.INCOMPLETE if self.config.gate.enforce else Exit.OK
         if now.base != check.pull.base and verdict.decision.outcome != "blocked":
             run.warn("The base branch changed during the review, so this verdict was not posted.")
-            return report, Exit.INCOMPLETE
+            return report, unposted
         code = Exit.OK
         try:
             check.publish(self._status)
         except GitHubError as error:
             run.warn(f"The status could not be set, or not be read back. {error}")
-            code = Exit.INCOMPLETE
+            code = unposted
         verdict, report = self._settle()
         if (now.head, now.base) != (check.pull.head, check.pull.base):
             run.warn("The pull request changed during the review, so the comments were left alone.")

@@ -78,7 +78,7 @@ def list_statuses(client: Client, commit: str, *authors: str) -> tuple[list[Post
 def _ever_shorter(stored: StatusState, commit: str) -> list[StatusState]:
     if stored.recap:  # no verdict needs it
         return [stored, *_ever_shorter(replace(stored, recap=""), commit)]
-    standing = tuple(block._replace(code="") for block in stored.blocking if not block.fix)
+    standing = tuple(block.without_history() for block in stored.blocking if not block.fix)
     # A sealed comment stands in for `overflow`, and may know nothing of what other commits' reviews blocked.
     seal = stored.seal if all(commit.startswith(block.source) for block in standing) else ""
     brief = replace(stored, blocking=(BlockRef(OVERFLOW),) if standing else (), before="", seal=seal)

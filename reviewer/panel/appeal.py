@@ -16,11 +16,11 @@ async def rule_on_appeal(finding: Finding, argument: str, code: ReviewedCode, as
     """Each model's ruling, and for a refutation a digest of the code that it quotes."""
 
     def evidence(quote: str) -> str | None:
-        if found := code.standing(quote, (finding.path, *code.old_paths)):
+        if found := code.standing(quote, finding, code.old_paths):
             return found
         words = sorted(re.findall(r"[A-Za-z_]\w+", quote), key=len)[-1:]
         matches = asker.plan.snapshot.head.search(words, [""]) if words else ()
-        return code.standing(quote, list(dict.fromkeys(match.path for match in matches))[:MAX_FILES])
+        return code.standing(quote, finding, list(dict.fromkeys(match.path for match in matches))[:MAX_FILES])
 
     models, sections = validators(finding, asker.panel.reviewers), [("agents/appeal", argument)]
     asker.panel.progress.begin("Ruling on the appeal", len(models))
@@ -30,5 +30,8 @@ async def rule_on_appeal(finding: Finding, argument: str, code: ReviewedCode, as
             for m in models
         )
     )
-    named = (replace(ruling, validator=model.name) for ruling, model in zip(rulings, models, strict=True))
+    named = (
+        replace(ruling, validator=model.name, reason=ruling.reason.removeprefix(f"{model.name}: "))
+        for ruling, model in zip(rulings, models, strict=True)
+    )
     return {ruling: evidence(ruling.quote) if ruling.ruling == "refuted" else None for ruling in named}

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from reviewer.chairman.chairman import with_unique_ids
 from reviewer.chairman.findings import BlockHistory, Finding, Fix
-from reviewer.chairman.placement import DISTINCTIVE, squeeze
 from reviewer.terms import STATIC
 from reviewer.verdict.ending import after_recheck, end_of
 from reviewer.verdict.identity import same_findings
+from reviewer.verdict.moves import follow
 from reviewer.verdict.prior import Prior
 from reviewer.verdict.reviewed_code import ReviewedCode
 from reviewer.verdict.score import risk
@@ -20,7 +20,7 @@ def carry(review: ThisReview, prior: Prior) -> tuple[list[Finding], list[Finding
         return list(review.findings), list(review.gone)
     earlier, gone = [], []
     for finding in (*prior.findings, *prior.older):
-        before = follow(_as_remembered(finding, prior, review.code), review.code)
+        before = _remembered(finding, prior, review.code)
         if before.fix and before.fix == _end(before, review, prior):
             gone.append(before)
         elif before.history or before.status == "standing" or _is_kept(before, review):
@@ -28,26 +28,18 @@ def carry(review: ThisReview, prior: Prior) -> tuple[list[Finding], list[Finding
 
     repeats, known = same_findings(earlier, review.findings), []
     for index, before in enumerate(earlier):
-        now = (
-            replace(review.findings[repeats[index]], id=before.id, recurrence="repeated") if index in repeats else None
-        )
-        if before.history is None:
-            if now or _is_kept(before, review):
-                known.append(now or _unrepeated(before, review.code))
-            elif not (before.path in review.unread or (before.path is None and review.unread)):
-                gone.append(replace(before, blocking=False))
-        elif now and now.status == "standing" and now.priority <= before.priority:
-            history = replace(
-                before.history, code=review.code.flagged(now), judged=review.code.diff_digest, recheck=None
-            )
-            known.append(replace(_with_earlier_evidence(now, before), history=history))
-        elif fix := _end(before, review, prior):
+        now = review.findings[repeats[index]] if index in repeats else None
+        if before.history and not _is_as_grave(now, before) and (fix := _end(before, review, prior)):
             gone.append(replace(before, blocking=False, fix=fix))
             repeats.pop(index, None)  # a milder retelling is a finding of its own
-        else:
-            block = _with_earlier_evidence(now, before) if now else _unrepeated(before, review.code)
-            history = after_recheck(before, before.history, review)
-            known.append(replace(block, status="standing", carried=True, fix=None, history=history))
+        elif before.history:
+            known.append(_still_blocking(before, before.history, now, review))
+        elif now:
+            known.append(replace(now, id=before.id, recurrence="repeated"))
+        elif _is_kept(before, review):
+            known.append(_unrepeated(before, review.code))
+        elif not (before.path in review.unread if before.path else review.unread):
+            gone.append(replace(before, blocking=False))
     repeated = set(repeats.values())
     new = [finding for index, finding in enumerate(review.findings) if index not in repeated]
     return [*known, *with_unique_ids(new, (finding.id for finding in (*earlier, *gone)))], gone
@@ -55,45 +47,32 @@ def carry(review: ThisReview, prior: Prior) -> tuple[list[Finding], list[Finding
 
 def with_history(finding: Finding, code: ReviewedCode) -> Finding:
     """A finding that blocks for the first time notes what it takes to tell a fix later."""
-    if finding.history or not (finding.blocking and code.commit) or finding.reviewers == (STATIC,):
-        return finding  # a static check finds the same again by itself
-    return replace(
-        finding, history=BlockHistory(commit=code.commit, code=code.flagged(finding), judged=code.diff_digest)
-    )
-
-
-def follow(finding: Finding, code: ReviewedCode) -> Finding:
-    """To where its file, or else its quoted code, has moved."""
-    if finding.path in code.digests or not finding.file_digest:
+    if not (code.commit and _lacks_history(finding)):
         return finding
-    history, quote = finding.history, squeeze(finding.quote)
-    moves = (*code.files, *(code.edits_since(history.commit).files if history else ()))
-    homes = (
-        *(file.path for file in moves if file.old_path == finding.path and file.path in code.digests),
-        *(path for path, digest in code.digests.items() if path and digest.startswith(finding.file_digest)),
-        *(f.path for f in code.files if len(quote) >= DISTINCTIVE and code.places.line_of(f.path, finding.quote, None)),
-    )
-    path = next(iter(homes), finding.path)
-    sources = (replace(source, path=path) if source.path == finding.path else source for source in finding.sources)
-    return replace(finding, path=path, sources=tuple(sources))
+    history = BlockHistory(commit=code.commit, code=code.flagged(finding), judged=code.diff_digest)
+    return replace(finding, history=history)
 
 
-def _as_remembered(finding: Finding, prior: Prior, code: ReviewedCode) -> Finding:
-    """It has a history only if it must still be answered: it blocked, was fixed, or was refuted on appeal."""
-    history = finding.history
-    if history is None and finding.blocking and finding.reviewers != (STATIC,):  # release 0.1.0 kept none
-        is_last = finding in prior.findings
-        is_there = code.digests.get(finding.path) == finding.file_digest or any(
-            code.text(finding.path).quoted(finding.quote)
-        )
+def _lacks_history(finding: Finding) -> bool:
+    """A static check needs none, since it finds the same again by itself."""
+    return finding.blocking and finding.history is None and finding.reviewers != (STATIC,)
+
+
+def _remembered(stored: Finding, prior: Prior, code: ReviewedCode) -> Finding:
+    """It keeps its history only if it must still be answered: it blocked, was fixed, or was refuted on appeal."""
+    finding = follow(stored, code, prior.commit if stored.blocking or stored.history else "")
+    if _lacks_history(finding):  # release 0.1.0 kept none
+        is_last = stored in prior.findings
+        is_same = code.digests.get(finding.path) == finding.file_digest
         history = BlockHistory(
             commit=prior.commit if is_last else "",
-            code=code.flagged(finding) if is_there else "",
+            code=code.flagged(finding) if is_same or any(code.text(finding.path).quoted(finding.quote)) else "",
             judged=code.diff_digest if is_last and prior.same_commit else "",
         )
-    # Like a dismissal, an appeal is about the very code that was quoted.
-    is_appealed = finding.won_appeal and history is not None and code.text(finding.path).holds(history.code)
-    return replace(finding, history=history if finding.blocking or finding.fix or is_appealed else None)
+        return replace(finding, history=history)
+    appeal = prior.appeals.get(finding.id)
+    is_appealed = finding.won_appeal and (appeal is None or code.holds(appeal.quoted))
+    return finding if finding.blocking or finding.fix or is_appealed else replace(finding, history=None)
 
 
 def _end(block: Finding, review: ThisReview, prior: Prior) -> Fix | None:
@@ -101,10 +80,24 @@ def _end(block: Finding, review: ThisReview, prior: Prior) -> Fix | None:
     return end_of(block, block.history, review, same_commit=same_commit) if block.history else None
 
 
+def _is_as_grave(now: Finding | None, before: Finding) -> bool:
+    return now is not None and now.status == "standing" and now.priority <= before.priority
+
+
 def _is_kept(finding: Finding, review: ThisReview) -> bool:
     """Whether no reviewer was shown its code again. One outside the diff may stem from any file."""
     is_in_diff = finding.path is not None and finding.file_digest is not None
     return finding.path in review.read_earlier if is_in_diff else bool(review.read_earlier)
+
+
+def _still_blocking(before: Finding, history: BlockHistory, now: Finding | None, review: ThisReview) -> Finding:
+    code = review.code
+    if now and _is_as_grave(now, before):
+        history = replace(history, code=code.flagged(now), judged=code.diff_digest, recheck=None)
+    else:
+        history = after_recheck(before, history, review)
+    block = _retold(before, now) if now else _unrepeated(before, code)
+    return replace(block, status="standing", carried=True, fix=None, history=history)
 
 
 def _unrepeated(before: Finding, code: ReviewedCode) -> Finding:
@@ -122,7 +115,7 @@ def _unrepeated(before: Finding, code: ReviewedCode) -> Finding:
     )
 
 
-def _with_earlier_evidence(now: Finding, before: Finding) -> Finding:
+def _retold(before: Finding, now: Finding) -> Finding:
     """A milder retelling must not clear a block, so what made it block is kept."""
     weaker = now.priority > before.priority or risk(now) < risk(before)
     kept = [source for source in before.sources if weaker or source.reviewer not in now.reviewers]
@@ -131,15 +124,15 @@ def _with_earlier_evidence(now: Finding, before: Finding) -> Finding:
     agreement = max(len(agreeing), before.agreement)
     return replace(
         now,
+        id=before.id,
+        recurrence="repeated",
         sources=sources,
         priority=min(now.priority, before.priority),
         agreement=agreement,
         dispatched=max(now.dispatched, agreement),
         did_not_identify=tuple(name for name in now.did_not_identify if name not in agreeing),
         unavailable=tuple(name for name in now.unavailable if name not in agreeing),
-        status="standing",
         ruling=before.ruling,
         regression=now.regression or before.regression,
         appeal=before.appeal if now.priority >= before.priority else None,
-        carried=True,
     )

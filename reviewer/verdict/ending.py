@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from reviewer.chairman.findings import BlockHistory, Finding, Fix, Ruling
+from reviewer.verdict.code_text import PRESENT, condition_of
+from reviewer.verdict.reviewed_code import ReviewedCode
 from reviewer.verdict.this_review import ThisReview
 
 
@@ -11,22 +13,25 @@ def refutations_needed(block: Finding, review: ThisReview) -> int:
 
 
 def end_of(block: Finding, history: BlockHistory, review: ThisReview, *, same_commit: bool) -> Fix | None:
-    """None while the block stands. On a commit that it has blocked, only a ruling that was still owed can end it."""
+    """None while the block stands. `same_commit` says that it has blocked this very commit."""
     code, earlier = review.code, block.fix
-    if earlier or not same_commit:
-        if _has_left(block, review):
-            return earlier or Fix(commit=code.commit, reason="Its file is no longer part of the change.")
-        if earlier and earlier.code:
-            if all(map(code.holds, earlier.code)):
-                return earlier
-        elif (earlier or review.validators is None) and not _is_there(block, history, review):
-            return earlier or Fix(commit=code.commit, reason="The code that it quotes is gone.")
+    if (earlier or not same_commit) and _has_left(block, review):
+        return earlier or Fix(commit=code.commit, reason="Its file is no longer part of the change.")
+    if earlier and (all(map(code.holds, earlier.code)) if earlier.code else not _is_there(block, history, review)):
+        return earlier
+    if review.validators is None and not _is_there(block, history, review):
+        return Fix(commit=code.commit, reason="The code that it quotes is gone.")
     refutations = _refutations(block, history, review)
     if len(refutations) < refutations_needed(block, review):
         return None
     rulings = tuple(refutations)
     digests = tuple(dict.fromkeys(refutations.values()))
     return Fix(commit=code.commit, reason=rulings[0].reason, rulings=rulings, code=digests)
+
+
+def is_judged(history: BlockHistory, code: ReviewedCode) -> bool:
+    """Whether a model has upheld the block on this very diff."""
+    return bool(history.judged) and code.diff_digest.startswith(history.judged)
 
 
 def after_recheck(block: Finding, history: BlockHistory, review: ThisReview) -> BlockHistory:
@@ -52,5 +57,10 @@ def _has_left(block: Finding, review: ThisReview) -> bool:
 
 
 def _is_there(block: Finding, history: BlockHistory, review: ThisReview) -> bool:
-    same_edits = block.file_digest and review.code.digests.get(block.path, "").startswith(block.file_digest)
-    return bool(same_edits) or block.path in review.unread or review.code.text(block.path).holds(history.code)
+    """Whether the code that it quotes still stands, in its own file or in one that it has been moved to."""
+    code = review.code
+    if block.file_digest and code.digests.get(block.path, "").startswith(block.file_digest):
+        return True
+    if (block.path in review.unread and block.path not in code.digests) or code.text(block.path).holds(history.code):
+        return True
+    return condition_of(history.code) == PRESENT and code.has_gained(history.code, history.commit)

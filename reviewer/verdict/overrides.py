@@ -1,13 +1,13 @@
 """What people have set aside, and which findings a dismissal or an appeal covers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from reviewer.chairman.findings import Appeal, Finding, Waiver
 from reviewer.chairman.placement import Places, squeeze
 from reviewer.verdict.identity import same_findings
-from reviewer.verdict.prior import AppealRef, BlockRef, finding_hash
+from reviewer.verdict.prior import AppealRef, BlockRef, claim_hash
 from reviewer.verdict.reviewed_code import ReviewedCode
 
 
@@ -49,26 +49,33 @@ def dismiss(findings: Sequence[Finding], dismissals: Sequence[Dismissal], places
 
 
 def with_appeal(finding: Finding, appeal: AppealRef | None, code: ReviewedCode) -> Finding:
-    """An appeal that was won holds for as long as the code that refuted the finding does."""
+    """A won appeal holds while the quoted code and the code that refuted the finding both stand."""
     if appeal is None or appeal.state != "won" or finding.status != "standing" or not code.commit:
         return finding
-    is_same = finding.won_appeal or appeal.finding_hash == finding_hash(finding)
-    if not (is_same and all(map(code.holds, filter(None, appeal.code.split("~"))))):
+    is_same = finding.won_appeal or appeal.claim == claim_hash(finding)
+    if not (is_same and all(map(code.holds, (appeal.quoted, *appeal.code.split("~"))))):
         return finding
-    known = finding.appeal if finding.won_appeal else Appeal(by=Waiver(who=appeal.who, reason="", at=""), won=True)
+    known = finding.appeal if finding.won_appeal else Appeal(by=_appellant(appeal), won=True)
     return replace(finding, status="refuted", blocking=False, appeal=known)
 
 
-def set_aside(findings: Sequence[Finding], overrides: Overrides) -> tuple[SetAside, ...]:
-    """On a pull request, also the dismissals of findings that no reviewer reports any more: their code may be there."""
+def set_aside(
+    findings: Sequence[Finding], overrides: Overrides, appeals: Mapping[str, AppealRef]
+) -> tuple[SetAside, ...]:
+    """On a pull request, also for findings that no reviewer reports any more: their code may be there."""
     shown = {finding.id for finding in findings}
     waivers = {d.finding.id: d.waiver for d in overrides.dismissals if overrides.author and d.finding.id not in shown}
     waivers |= {finding.id: finding.dismissal for finding in findings if finding.dismissal}
-    won = {f.id: f.appeal.by for f in findings if f.appeal and f.appeal.won and f.status == "refuted"}
+    won = {name: _appellant(each) for name, each in appeals.items() if each.state == "won" and name not in shown}
+    won |= {f.id: f.appeal.by for f in findings if f.appeal and f.appeal.won and f.status == "refuted"}
     return (
         *(SetAside("dismissal", name, overrides.marked(waiver)) for name, waiver in waivers.items()),
         *(SetAside("appeal", name, overrides.marked(waiver)) for name, waiver in won.items()),
     )
+
+
+def _appellant(appeal: AppealRef) -> Waiver:
+    return Waiver(who=appeal.who, reason="", at="")
 
 
 def _covers(before: Finding | BlockRef, now: Finding, places: Places) -> bool:

@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from reviewer.chairman.findings import Finding, Fix
+from reviewer.chairman.findings import BlockHistory, Finding, Fix
 from reviewer.terms import STATIC
 
 OVERFLOW = "overflow"  # stands for the blocking findings that there was no room to remember, and is dismissed like one
@@ -34,13 +34,21 @@ class BlockRef(NamedTuple):
     source: str = ""  # the commit whose review shows it, or STATIC if no model reported it
     code: str = ""  # a digest of the code that it quotes
     fix: str = ""  # once it has ended: digests of the code that ended it, or NO_CODE
+    since: str = ""  # the first commit that it blocked
+    judged: str = ""  # the start of a digest of the last diff for which a model upheld it
 
     @classmethod
     def of(cls, finding: Finding, commit: str = "") -> "BlockRef":
         source = STATIC if finding.reviewers == (STATIC,) else commit[:7]
-        digest, code = (finding.file_digest or ANY_FILE)[:HASH_LENGTH], finding.history.code if finding.history else ""
-        block = cls(finding.id, digest, finding_hash(finding), source, code)
+        block = cls(finding.id, (finding.file_digest or ANY_FILE)[:HASH_LENGTH], finding_hash(finding), source)
+        block = block.with_history(finding.history) if finding.history else block
         return block.ended_by(finding.fix) if finding.fix else block
+
+    def with_history(self, history: BlockHistory) -> "BlockRef":
+        return self._replace(code=history.code, since=history.commit, judged=history.judged[:HASH_LENGTH])
+
+    def without_history(self) -> "BlockRef":
+        return self._replace(code="", since="", judged="")
 
     def ended_by(self, fix: Fix) -> "BlockRef":
         return self._replace(fix="~".join(fix.code) or NO_CODE)
@@ -59,9 +67,10 @@ class AppealRef(NamedTuple):
 
     id: str
     state: Literal["open", "void", "lost", "won"]
-    finding_hash: str
+    claim: str  # the finding's `claim_hash`
     who: str
-    code: str = ""  # digests of the code that refuted the finding
+    code: str = ""  # once it is won: digests of the code that refuted the finding
+    quoted: str = ""  # and one of the code that the finding quotes
 
 
 class Reading(NamedTuple):
@@ -83,6 +92,11 @@ def finding_hash(finding: Finding) -> str:
     """An id is shared by all bugs of one category in one quote, whatever their priority. This is not."""
     text = f"{finding.file_digest} {finding.priority} {finding.description}"
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:HASH_LENGTH]
+
+
+def claim_hash(finding: Finding) -> str:
+    """The same, but it outlasts edits to the file."""
+    return finding_hash(replace(finding, file_digest=None))
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,17 @@ from functools import cached_property
 from reviewer.chairman.findings import Finding
 from reviewer.chairman.placement import Places, spellings, squeeze
 from reviewer.change.model import FileChange
-from reviewer.verdict.code_text import CodeText, path_hash
+from reviewer.verdict.code_text import (
+    MISSING,
+    PRESENT,
+    WHOLE,
+    CodeText,
+    code_text,
+    condition_of,
+    file_of,
+    moved_to,
+    path_hash,
+)
 
 SHORTEST_EVIDENCE = 4  # characters; `}` stands in any code
 
@@ -21,6 +31,9 @@ class Edits:
 
     files: Sequence[FileChange] = ()
     read_before: Read = lambda _: ""
+
+    def before(self, file: FileChange) -> CodeText:
+        return code_text(file.path, self.read_before(file.old_path or file.path))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,71 +71,108 @@ class ReviewedCode:
         return list(filter(None, (path, self.old_paths.get(path))))
 
     def text(self, path: str | None) -> CodeText:
+        """With no path, a text that changes whenever the code of any file does."""
         name = path or ""
         if name not in self._texts:
-            whole = (
-                self.read(path) if path else "\n".join(self.text(each).digest("w") for each in sorted(self.old_paths))
-            )
-            self._texts[name] = CodeText(name, whole)
+            parts = [self.read(name)] if name else [self.text(each).digest(WHOLE) for each in sorted(self.old_paths)]
+            self._texts[name] = code_text(name, "\n".join(parts))
         return self._texts[name]
 
-    def path_of(self, digest: str, also: Collection[str] = ()) -> str | None:
-        """The file that a code digest was made of. `also` are names that may be gone."""
-        moved = filter(None, self.old_paths.values())
-        for names in (self.old_paths, moved, also, self.paths()):
-            if path := next((name for name in names if digest.startswith(path_hash(name))), None):
-                return path
-        return None
+    def path_of(self, digest: str) -> str | None:
+        """The present name of the file that a code digest was made of, if that is known."""
+        return self._changed_by_hash.get(file_of(digest)) or self._all_by_hash.get(file_of(digest))
 
     def holds(self, digest: str) -> bool:
-        return (path := self.path_of(digest)) is not None and self.text(path).holds(digest)
+        """If its file is gone, the code may have moved to any file of the change."""
+        path = self.path_of(digest)
+        if file_of(digest) == path_hash(None) or (path and self.text(path).lines):
+            return self.text(path).holds(digest)
+        found = (self.text(each).holds(digest) for each in self.old_paths)
+        return all(found) if condition_of(digest) == MISSING else any(found)
+
+    def has_gained(self, digest: str, since: str) -> bool:
+        """Whether it has come to hold in some file of the change since that commit."""
+        edits = self.edits_since(since)
+        files = (
+            file for file in edits.files if file.path in self.digests and not self.text(file.path).language.is_prose
+        )
+        return any(self.text(file.path).holds(digest) and not edits.before(file).holds(digest) for file in files)
 
     def flagged(self, finding: Finding) -> str:
         """A digest of the code that a finding quotes: present, or removed. Failing both, of all that it is about."""
         text = self.text(finding.path)
         for quote in (finding.quote, *sorted(finding.quote.split("\n"), key=len, reverse=True)):
             if found := next(text.quoted(quote), None):
-                return text.digest("p", "".join(found.values()), copies=1)
+                return text.digest(PRESENT, "".join(found.values()), copies=1)
             for file in (file for file in self.redacted if file.path == finding.path):
-                old_side = CodeText(file.path, "\n".join(line.text for line in file.lines() if line.sign != "+"))
+                old_side = code_text(file.path, "\n".join(line.text for line in file.lines() if line.sign != "+"))
                 if found := next(old_side.quoted(quote), None):
-                    return text.digest("m", "".join(found.values()))
-        return text.digest("w")
+                    return text.digest(MISSING, "".join(found.values()))
+        return text.digest(WHOLE)
 
-    def standing(self, quote: str, paths: Iterable[str | None]) -> str | None:
-        """A digest of the quoted code, if it stands in one of these files. A comment is no code."""
-        for path in filter(None, dict.fromkeys(paths)):
-            if any(spelling[:SHORTEST_EVIDENCE] in squeeze(self.read(path)) for spelling in spellings(quote)):
-                text = self.text(path)
+    def standing(self, quote: str, finding: Finding, others: Iterable[str]) -> str | None:
+        """A digest of the quoted code, if it stands in the finding's file or in one of the others."""
+        for path in filter(None, dict.fromkeys((finding.path, *others))):
+            if any(text[:SHORTEST_EVIDENCE] in squeeze(self.read(path)) for text in spellings(quote)) and _is_code(
+                text := self.text(path), finding
+            ):
                 for code in ("".join(found.values()) for found in text.quoted(quote)):
                     if len(code) >= SHORTEST_EVIDENCE:
-                        return text.digest("p", code)
+                        return self._by_first_name(path, text.digest(PRESENT, code))
         return None
 
     def evidence(self, quote: str, finding: Finding, since: str) -> str | None:
         """A digest of the quoted code, if it was added or removed since that commit."""
-        edits, wanted = self.edits_since(since), spellings(quote)
+        edits = self.edits_since(since)
         for file in sorted(edits.files, key=lambda file: file.path != finding.path):
-            changed = [squeeze(line.text) for line in file.lines() if line.sign != " " and line.text.strip()]
-            if not any(
-                text in line or line[:SHORTEST_EVIDENCE] in text or line[-SHORTEST_EVIDENCE:] in text
-                for text in wanted
-                for line in changed
-            ):
-                continue  # which spares lexing every file
-            new, old = self.text(file.path), CodeText(file.path, edits.read_before(file.old_path or file.path))
-            if new.is_prose and file.path != finding.path:
+            changed = (line.text for line in file.lines() if line.sign != " ")
+            if not (_may_hold(quote, changed) and _is_code(new := self.text(file.path), finding)):
                 continue
-            for side, other in ((new, old), (old, new)):
-                edited = side.lines_not_in(other)
-                for found in side.quoted(quote):
-                    hit = [index for index in found if index in edited]
-                    if sum(len(found[index]) for index in hit) >= SHORTEST_EVIDENCE:
-                        code = "".join(line for index, line in side.lines.items() if hit[0] <= index <= hit[-1])
-                        digest = new.digest("p" if side is new else "m", code)
-                        # Code that only moved was there before too, so nothing but its surroundings can tell.
-                        return new.digest("w") if old.holds(digest) else digest
+            old = edits.before(file)
+            for condition, side, other in ((PRESENT, new, old), (MISSING, old, new)):
+                if code := _edited_code(quote, side, other):
+                    digest = new.digest(condition, code)
+                    # Code that only moved was there before too, so nothing but its surroundings can tell.
+                    return self._by_first_name(file.path, new.digest(WHOLE) if old.holds(digest) else digest)
         return None
+
+    def _by_first_name(self, path: str, digest: str) -> str:
+        """The name that a file has in the base leads to it however often the change renames it."""
+        return moved_to(next((f.old_path for f in self.files if f.path == path and f.kind == "renamed"), path), digest)
+
+    @cached_property
+    def _changed_by_hash(self) -> Mapping[str, str]:
+        renamed = {path_hash(file.old_path): file.path for file in self.files if file.kind == "renamed"}
+        return renamed | {path_hash(path): path for path in self.old_paths}
+
+    @cached_property
+    def _all_by_hash(self) -> Mapping[str, str]:
+        return {path_hash(path): path for path in self.paths()}
+
+
+def _is_code(text: CodeText, finding: Finding) -> bool:
+    """Prose can only mend a finding about itself."""
+    return not text.language.is_prose or text.path == finding.path
+
+
+def _may_hold(quote: str, lines: Iterable[str]) -> bool:
+    """Whether the quote may take code from one of the lines. This spares lexing every file."""
+    wanted = spellings(quote)
+    return any(
+        text in line or line[:SHORTEST_EVIDENCE] in text or line[-SHORTEST_EVIDENCE:] in text
+        for line in filter(None, map(squeeze, lines))
+        for text in wanted
+    )
+
+
+def _edited_code(quote: str, side: CodeText, other: CodeText) -> str:
+    """The whole lines of `side` that the quote touches and `other` lacks, and any between them."""
+    edited = side.lines_not_in(other)
+    for found in side.quoted(quote):
+        hit = [index for index in found if index in edited]
+        if sum(len(found[index]) for index in hit) >= SHORTEST_EVIDENCE:
+            return "".join(side.lines.get(index, "") for index in range(hit[0], hit[-1] + 1))
+    return ""
 
 
 def diff_digest(file: FileChange) -> str:

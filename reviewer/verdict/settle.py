@@ -10,8 +10,9 @@ from reviewer.errors import Exit
 from reviewer.terms import STATIC, Outcome
 from reviewer.verdict.carry import carry, with_history
 from reviewer.verdict.decision import Block, Decision, Gap, Grounds, Score
+from reviewer.verdict.ending import is_judged
 from reviewer.verdict.gate import decide, gravity
-from reviewer.verdict.held import stand_in, unanswered, updated
+from reviewer.verdict.held import held
 from reviewer.verdict.overrides import Overrides, SetAside, dismiss, set_aside, with_appeal
 from reviewer.verdict.policy import gate_paths
 from reviewer.verdict.prior import OVERFLOW, STATES, BlockRef, EarlierVerdict, Prior, Result, State
@@ -47,31 +48,26 @@ class Verdict:
 
 def settle(review: ThisReview | NoReview, prior: Prior, overrides: Overrides, gate: Gate) -> Verdict:
     verdict = _decide(review, prior, overrides, gate) if isinstance(review, ThisReview) else _undecided(review, prior)
-    verdict = replace(verdict, set_aside=set_aside(verdict.findings, overrides))
+    verdict = replace(verdict, set_aside=set_aside(verdict.findings, overrides, prior.appeals))
     if prior.verdict and _gives_way(review, verdict, prior.verdict):
         verdict = replace(verdict, earlier=prior.verdict, state=STATES[prior.verdict.result])
     if overrides.bypass:
         verdict = replace(verdict, bypass=overrides.marked(overrides.bypass), state="success")
-    if prior.rival and verdict.state == "success":
-        verdict = replace(verdict, rival=prior.rival[0], state=prior.rival[1])
     if not gate.enforce:
-        is_softened = verdict.state != "success" and (verdict.state != "pending" or verdict.rival is not None)
-        verdict = replace(verdict, decision=replace(verdict.decision, advisory=True), is_advisory_green=is_softened)
-    return replace(verdict, state="success") if verdict.is_advisory_green else verdict
+        verdict = replace(verdict, decision=replace(verdict.decision, advisory=True))
+        if verdict.state not in ("success", "pending"):
+            verdict = replace(verdict, state="success", is_advisory_green=True)
+    if prior.rival and verdict.state == "success":  # last, since that pull request may be under a stricter config
+        verdict = replace(verdict, rival=prior.rival[0], state=prior.rival[1], is_advisory_green=False)
+    return verdict
 
 
 def due_for_recheck(review: ThisReview, prior: Prior, overrides: Overrides, gate: Gate) -> list[Finding]:
     """The earlier blocks that the validator must see with what has changed since."""
     findings, gone = _with_prior(review, prior, overrides, gate)
-    carried = [finding for finding in findings if finding.carried and finding.status == "standing"]
-    due = {f.id: f for f in carried if f.history and f.history.judged != review.code.diff_digest}
-    told = {finding.id for finding in (*carried, *gone) if finding.history}
-    for earlier in prior.blocks:
-        for block in unanswered(earlier, findings, overrides.dismissals):
-            now = None if block.id in told else updated(block, earlier, review)
-            if now and not now.fix and (finding := stand_in(now, earlier, review)):
-                due.setdefault(finding.id, finding)
-    return sorted(due.values(), key=gravity)
+    stand_ins = (stand_in for _, stand_in in held(review, prior, (*findings, *gone), overrides.dismissals) if stand_in)
+    blocks = {f.id: f for f in (*stand_ins, *(f for f in findings if f.carried and f.status == "standing"))}.values()
+    return sorted((f for f in blocks if f.history and not is_judged(f.history, review.code)), key=gravity)
 
 
 def due_for_ruling(review: ThisReview, prior: Prior, overrides: Overrides, gate: Gate) -> list[Finding]:
@@ -96,16 +92,13 @@ def _decide(review: ThisReview, prior: Prior, overrides: Overrides, gate: Gate) 
     holds = tuple(block for block in review.grounds.holds if block.rule != "earlier_block")
     marked, score, decision = decide(findings, replace(review.grounds, holds=holds), gate)
 
-    references = [
-        now
-        for earlier in prior.blocks
-        for block in unanswered(earlier, (*marked, *gone), overrides.dismissals)
-        if (now := updated(block, earlier, review))
-    ]
-    held = [block for block in references if not block.fix]
-    if ids := {block.id for block in held}:
-        findings = [replace(f, status="standing", dismissal=None, carried=True) if f.id in ids else f for f in findings]
-        holds += (Block("earlier_block", _why_held(held), tuple(f.id for f in findings if f.id in ids)),)
+    references = [block for block, _ in held(review, prior, (*marked, *gone), overrides.dismissals)]
+    if standing := [block for block in references if not block.fix]:
+        # A finding with a held id may be another one, or a milder one. So it neither ends the block nor takes it over.
+        ids = {block.id for block in standing}
+        findings = [replace(f, status="standing", dismissal=None) if f.id in ids else f for f in findings]
+        known = tuple(finding.id for finding in findings if finding.id in ids and finding.history)
+        holds += (Block("earlier_block", _why_held(standing), known),)
         marked, score, decision = decide(findings, replace(review.grounds, holds=holds), gate)
 
     return Verdict(

@@ -60,7 +60,7 @@ def test_a_won_appeal_outlives_the_summary_comment(project, name):
 )
 def test_one_model_that_does_not_refute_keeps_the_block_and_there_is_no_second_appeal(project, name, gemini):
     assert (appeal(project, name, gemini=gemini).code, project.state) == (0, "failure")
-    assert "is lost" in project.reply and "gemini: unsure" in project.reply
+    assert "was lost" in project.reply and "gemini: unsure" in project.reply
     project.models_say(BUG)
     project.github.comments.clear()
     project.push({"orders.py": "\n" + ORDERS}, **TWO)
@@ -121,7 +121,7 @@ def test_who_may_appeal(project, name, settings, by, allowed):
 def test_an_appeal_in_a_thread_needs_no_id(project, name):
     project.vendors.respond = lambda _: REFUTED
     project.say_in_thread("/review appeal See known()", **TWO)
-    assert project.state == "success" and "is won" in project.thread_replies()[0]
+    assert project.state == "success" and "was won" in project.thread_replies()[0]
 
 
 def test_a_push_during_an_appeal_is_not_passed_unread(project, name):
@@ -133,4 +133,49 @@ def test_a_push_during_an_appeal_is_not_passed_unread(project, name):
     project.vendors.respond = lambda call: respond(call) if call.vendor == "openai" else REFUTED
     project.comment(f"/review appeal {name} See known()", **TWO)
     assert project.state == "error"
+    assert project.comment("/review", **TWO).code == 0
+
+
+def test_without_the_summary_comment_the_block_still_returns_when_the_refuting_code_goes(project, name):
+    appeal(project, name)
+    project.github.comments.clear()
+    project.models_say()
+    assert project.push({"prices.py": "RATE = 21\n"}, **TWO).code == 0
+    assert "appeal won by maintainer" in project.description
+    assert project.push({"guards.py": "def known(order_id):\n    return True\n"}, **TWO).code == 1
+
+
+def test_a_bypass_still_names_a_won_appeal(project, name):
+    appeal(project, name)
+    project.comment("/review bypass Down")
+    assert "Bypassed" in project.description and "appeal won by maintainer" in project.description
+
+
+def during_the_appeal(project, name, action):
+    pending = [action]
+
+    def respond(call):
+        if call.vendor == "openai" and pending:
+            pending.pop()()
+        return reply(BUG) if call.kind == "review" else REFUTED
+
+    project.vendors.respond = respond
+    project.comment(f"/review appeal {name} See known()", **TWO)
+
+
+def in_a_process(launch):
+    return launch.finish(launch.start())
+
+
+def test_of_two_appeals_at_once_only_the_first_is_heard(project, name):
+    second = project.comment(f"/review appeal {name} Me too", launch=True, **TWO)
+    during_the_appeal(project, name, lambda: in_a_process(second))
+    assert project.state == "success" and not any("Me too" in call.user for call in project.vendors.calls)
+
+
+def test_an_appeal_that_is_won_while_a_push_is_reviewed_counts_from_the_next_review(project, name):
+    edited = {"orders.py": ORDERS + "LIMIT = 5\n"}
+    during_the_appeal(project, name, lambda: in_a_process(project.push(edited, launch=True, **TWO)))
+    assert project.state == "failure" and "comment `/review`" in project.reply.replace("\\", "")
+    project.models_say(BUG)
     assert project.comment("/review", **TWO).code == 0

@@ -181,3 +181,55 @@ def test_when_the_old_head_is_gone_the_whole_change_may_be_quoted(project):
     repo.git("gc", "--quiet", "--prune=now")
     validator_says(project, refuted("def total(db, order_id):"))
     assert project.pull_event("synchronize", extra={"before": before}).code == 0
+
+
+def test_a_fix_in_another_file_counts_after_an_outage_and_a_later_push(project, blocked):
+    validator_says(project, Fail("server"))
+    assert project.push({"prices.py": "RATE = 20\nID = int\n"}).code == 1
+    validator_says(project, refuted("ID = int"))
+    assert project.push({"tax.py": "VAT = 7\n"}).code == 0
+
+
+def test_code_that_was_taken_out_and_put_back_is_no_fix(project, blocked):
+    validator_says(project, UNSURE)
+    project.push({"orders.py": FIXED})
+    validator_says(project, refuted(injection()["quote"]))
+    assert project.push({"orders.py": ORDERS + "LIMIT = 5\n"}).code == 1
+
+
+def test_a_block_follows_a_second_rename_after_its_code_has_changed(project, blocked):
+    validator_says(project, UNSURE)
+    project.push({"orders.py": None, "sales.py": ORDERS})
+    assert project.push({"sales.py": None, "shop.py": ORDERS.replace("* FROM orders", "id FROM orders")}).code == 1
+
+
+def test_without_the_validator_a_block_stands_while_its_code_does_in_another_file(project, blocked):
+    project.configure("validator: {enabled: false}")
+    project.models_say()
+    query, _, rest = ORDERS.partition("\n\n\n")
+    assert project.push({"orders.py": rest, "queries.py": query}).code == 1
+    assert project.push({"queries.py": FIXED.partition("\n\n\n")[0]}).code == 0
+
+
+@pytest.mark.parametrize("where", [{"quote": ""}, {"path": "report.py", "line": 2, "quote": "find_order(db, text)"}])
+@pytest.mark.parametrize("summary", ["true", "false"])
+def test_a_finding_with_no_quote_or_in_a_caller_ends_by_the_same_rule(project, where, summary):
+    project.configure(f"github: {{comments: {{summary: {summary}}}}}")
+    caller = "from orders import find_order\nshow(find_order(db, text))\n"
+    project.github.commit("main", {"report.py": caller, "orders.py": "def find_order(order_id):\n    pass\n"})
+    project.models_say(injection(**where))
+    assert project.open().code == 1
+    validator_says(project, refuted(PARAMETERS))
+    assert [project.push({"orders.py": text}).code for text in ("\n" + ORDERS, FIXED, ORDERS)] == [1, 0, 1]
+
+
+def test_two_findings_with_one_id_end_one_by_one(project):
+    other = injection(title="No ownership check", description="Any signed-in customer may read somebody else's order.")
+    project.models_say(injection(), other)
+    first, second = sorted(project.open().ids)
+    assert second == f"{first}-2"
+    project.vendors.respond = lambda call: (
+        reply() if call.kind == "review" else UNSURE if "somebody else" in call.user else refuted(PARAMETERS)
+    )
+    run = project.push({"orders.py": FIXED})
+    assert (run.code, [finding["title"] for finding in run.report["findings"]]) == (1, ["No ownership check"])

@@ -5,7 +5,7 @@ import pytest
 from reviewer.github.memory.comment_state import pack, unpack
 from tests.action.project import FIXED
 from tests.fakes.github_server import Refusal
-from tests.fakes.scripted import ORDERS, injection, reply, said
+from tests.fakes.scripted import ORDERS, UNSURE, injection, reply, said
 
 NO_SUMMARY = "github: {comments: {summary: false}}"
 REFUTED = {"ruling": "refuted", "reason": "The caller casts it", "quote": injection()["quote"]}
@@ -217,3 +217,74 @@ def test_a_link_that_github_cuts_short_loses_no_block(project, longest):
     project.models_say()
     assert (project.dispatch().code, project.enqueue()[1]["state"] == "success") == (1, False)
     assert unrelated(project).code == 1
+
+
+def test_a_force_push_back_to_a_green_head_keeps_a_later_block(project):
+    project.open()
+    green = project.head()
+    project.models_say(injection())
+    assert project.push({"orders.py": ORDERS + "LIMIT = 5\n"}).code == 1
+    project.models_say()
+    before = project.head()
+    project.github.comments.clear()
+    project.github.repo.git("reset", "--hard", green)
+    project.github.move_head(1, green)
+    assert (project.pull_event("synchronize", extra={"before": before}).code, project.state) == (1, "failure")
+
+
+def test_a_milder_finding_with_a_held_id_neither_ends_the_block_nor_opens_it_to_appeal(project, blocked):
+    project.github.comments.clear()
+    project.models_say(injection(priority="P3"))
+    assert project.dispatch().code == 1
+    project.vendors.respond = lambda _: REFUTED
+    assert project.comment(f"/review appeal {blocked.ids[0]} It is cast").code == 2 and "text is lost" in project.reply
+    assert [unrelated(project).code for _ in range(2)] == [1, 1]
+
+
+def test_an_old_summary_in_which_the_block_was_fixed_does_not_end_it(project, blocked):
+    assert project.push({"orders.py": FIXED + ORDERS}).code == 0
+    old = project.summaries[0]["body"]
+    project.github.comments.clear()
+    project.models_say(injection())
+    assert project.dispatch().code == 1
+    project.github.edit_comment(project.summaries[0], old)
+    assert [unrelated(project).code for _ in range(2)] == [1, 1]
+
+
+def test_an_old_summary_buys_no_second_ruling_on_the_same_diff(project, blocked):
+    old = project.summaries[0]["body"]
+    project.vendors.respond = lambda call: reply() if call.kind == "review" else UNSURE
+    assert project.push({"orders.py": FIXED}).code == 1
+    project.github.edit_comment(project.summaries[0], old)
+    project.models_say()
+    assert project.push({}).code == 1
+
+
+def test_blocks_beyond_the_room_in_the_status_end_on_evidence_too(project):
+    project.configure(NO_SUMMARY)
+    lines = [f"eval(setting_{n})" for n in range(12)]
+    findings = (
+        said(priority="P0", line=n + 1, quote=q, title=q, description=f"a{n} b{n} c{n}") for n, q in enumerate(lines)
+    )
+    project.models_say(*findings)
+    for name in project.open({"orders.py": "\n".join(lines)}).ids[:9]:
+        project.comment(f"/review dismiss {name} It is a constant")
+    project.models_say()
+    run = project.push({"orders.py": "\n\n".join(lines)})
+    assert run.code == 1 and "`overflow`" in run.summary
+    assert (project.push({"orders.py": FIXED}).code, unrelated(project).code) == (0, 0)
+
+
+def test_an_advisory_twin_does_not_turn_a_blocked_commit_green(project, blocked):
+    project.configure("gate: {enforce: false}", branch="lax")
+    project.models_say(injection())
+    project.pull_event(pull=project.github.open_pull("feature", base="lax"))
+    assert project.state == "failure" and "#1" in project.description
+
+
+def test_two_advisory_pull_requests_on_one_commit_stay_green(project):
+    project.configure("gate: {enforce: false}")
+    project.models_say(injection())
+    project.open()
+    project.pull_event(pull=project.github.open_pull("feature"))
+    assert project.state == "success" and "Would block" in project.description

@@ -47,15 +47,26 @@ class StatusHistory:
         return bool(self._verdicts())
 
     @property
-    def last_verdicts(self) -> list[StatusState]:
-        """The last against this base, or else the last against each other base."""
-        here = [posted.status.stored for posted in ([self.last] if self.last else self._verdicts()[:1])]
-        found = here or {each.base: each for each in self._stored() if each.kind in STATES}.values()
-        return [each if each.pull == self.pull.number else replace(each, records=0) for each in found]
+    def last_verdicts(self) -> list[tuple[int, StatusState]]:
+        """Each with its id: the last against this base, and the last against each other base if that came later."""
+        here = self.last or next(iter(self._verdicts()), None)
+        later = (p for p in self.posted if p.id > self.verdict_id and p.status.stored.kind in STATES)
+        found = [*filter(None, [here]), *{p.status.stored.base: p for p in later if not self._is_here(p)}.values()]
+        verdicts = ((posted.id, posted.status.stored) for posted in found)
+        return [(n, each if each.pull == self.pull.number else replace(each, records=0)) for n, each in verdicts]
+
+    @property
+    def verdict_id(self) -> int:
+        """Of the last verdict against this base. Later statuses have larger ones, on any commit."""
+        return max((posted.id for posted in self._verdicts()), default=-1)
 
     @property
     def predecessors(self) -> list[str]:
-        return sorted({self.before, *(stored.before for stored in self._stored())} - {""})
+        """The heads that this one has followed since its last verdict, as it does again after a force-push."""
+        last = self.verdict_id
+        return sorted(
+            {self.before, *(posted.status.stored.before for posted in self.posted if posted.id > last)} - {""}
+        )
 
     @property
     def seals(self) -> set[str]:
@@ -89,9 +100,9 @@ class StatusHistory:
         """Other pull requests that have had this commit as their head."""
         found: dict[int, State] = {}
         for number in sorted({stored.pull for stored in self._stored()} - {self.pull.number}):
-            until, last = self._of(number)[0].status.stored.until, self._last_news(number)
+            newest, last = self._of(number)[0].status.stored, self._last_news(number)
             state = _STATES[last.status.stored.kind] if last else "error"
-            if state != "success" and not is_ahead(until):
+            if state != "success" and not (newest.advisory or is_ahead(newest.until)):
                 found[number] = state
         return found
 
@@ -106,5 +117,9 @@ class StatusHistory:
         return next((posted for posted in self._of(number) if posted.status.stored.kind != "restated"), None)
 
     def _verdicts(self) -> list[PostedStatus]:
-        base = short_hash(self.pull.base)
-        return [p for p in reversed(self.posted) if p.status.stored.kind in STATES and p.status.stored.base == base]
+        return [
+            posted for posted in reversed(self.posted) if posted.status.stored.kind in STATES and self._is_here(posted)
+        ]
+
+    def _is_here(self, posted: PostedStatus) -> bool:
+        return posted.status.stored.base == short_hash(self.pull.base)

@@ -79,12 +79,17 @@ class StatusLog:
         return seal in self._history(commit).seals or seal in self._read(commit).seals
 
     def back_from(self, commit: str) -> Iterator[StatusHistory]:
-        """As far as the nearest verdicts. A head whose run was cancelled, or failed, still names the head before it."""
-        commits = [commit]
-        for each in commits:
-            yield (history := self._history(each))
-            if not history.has_verdict:
-                commits += [name for name in history.predecessors if name not in commits][: MAX_HEADS - len(commits)]
+        """As far as the latest verdicts. A head whose run was cancelled, or failed, still names the head before it."""
+        queue, seen = [(commit, -1)], {commit}
+        for each, newest in queue:
+            history = self._history(each)
+            if 0 <= history.verdict_id <= newest:
+                continue  # a later verdict has taken over from this one
+            yield history
+            for name in history.predecessors:
+                if name not in seen and len(seen) < MAX_HEADS:
+                    seen.add(name)
+                    queue.append((name, max(newest, history.verdict_id)))
 
     def appeals(self) -> dict[str, AppealRef]:
         """On all heads that were read. A later status may only repeat an older word, so an outcome outranks `open`."""

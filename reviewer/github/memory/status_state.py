@@ -12,6 +12,7 @@ from reviewer.verdict.settle import Kind
 CONTEXT = "consensus-review"
 VERSION = 1
 MAX_NAMED_BLOCKS = 10
+_HISTORY = ("code", "since", "judged")  # of a standing block, stored apart from what release 0.1.0 reads
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,8 +40,8 @@ class StatusState:
             "base": self.base,
             "kind": self.kind,
             "score": "" if self.score is None else self.score,
-            "blocking": _join(block._replace(code="") for block in standing),
-            "code": _join((block.id, block.code) for block in standing if block.code),
+            "blocking": _join(block.without_history() for block in standing),
+            "code": _join((b.id, b.code, b.since, b.judged) for b in standing if b.code or b.since),
             "fixed": _join(block for block in self.blocking if block.fix),
             "basis": self.basis,
             "records": self.records,
@@ -66,13 +67,13 @@ class StatusState:
             return [each.split(".")[:length] for each in fields.get(name, "").split()]
 
         try:
-            code = dict(listed("code", 2))
+            histories = {name: dict(zip(_HISTORY, rest, strict=False)) for name, *rest in listed("code", 4)}
             return cls(
                 pull=int(fields["pull"]),
                 base=fields["base"],
                 kind=cast(Kind, fields["kind"]),
                 blocking=(
-                    *(BlockRef(*each)._replace(code=code.get(each[0], "")) for each in listed("blocking", 4)),
+                    *(BlockRef(*each)._replace(**histories.get(each[0], {})) for each in listed("blocking", 4)),
                     *(BlockRef(*each) for each in listed("fixed", len(BlockRef._fields))),
                 ),
                 score=float(fields["score"]) if "score" in fields else None,

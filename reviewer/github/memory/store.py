@@ -1,9 +1,10 @@
 """A pull request's memory as a Prior: the statuses know what blocked, and the summary comment knows it in detail."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from reviewer.agent.usage import Usage
+from reviewer.chairman.findings import Finding
 from reviewer.github.client import Client, GitHubError
 from reviewer.github.comments import Summary, find_summary, save_summary
 from reviewer.github.memory.comment_state import CommentState, pack, unpack
@@ -76,12 +77,13 @@ class Memory:
         if state is None:
             return prior
         findings, gone = (state.report.findings, state.report.gone) if state.report else ((), ())
+        latest = {block.id: block for earlier in reversed(blocks) for block in earlier.blocks}
         return replace(
             prior,
-            findings=findings,
+            findings=tuple(_up_to_date(findings, latest)),
             commit=state.head,
             same_commit=self._is_current(state),
-            older=(*state.others, *(finding for finding in gone if finding.fix)),
+            older=tuple(_up_to_date((*state.others, *(finding for finding in gone if finding.fix)), latest)),
             readings=state.readings if self._loaded.is_sealed else Readings(),
         )
 
@@ -102,7 +104,7 @@ class Memory:
     def pack(self, report: Report, verdict: Verdict, records: int, spent_usd: float, readings: Readings) -> str:
         """A bypass is left out, so that it can come and go under one seal."""
         # What the review neither repeats nor finds gone stays, so that an incomplete one erases nothing.
-        told = {finding.id for finding in (*verdict.findings, *verdict.gone)}
+        told = {finding.id for finding in (*verdict.findings, *verdict.gone)} | {b.id for b in verdict.references}
         earlier = self.comment.state.remembered if self.comment.state else ()
         state = CommentState(
             head=self._pull.head,
@@ -143,23 +145,37 @@ class Memory:
         histories = list(self.statuses.back_from(self._pull.head))
         if state and not any(history.has_verdict for history in histories):
             histories += self.statuses.back_from(state.head)
-        for history in histories:
+        verdicts = ((number, stored, history) for history in histories for number, stored in history.last_verdicts)
+        told: set[str] = set()  # of each block, the latest word counts
+        for _, stored, history in sorted(verdicts, key=lambda each: -each[0]):
             is_head = history.pull == self._pull
-            commit = next(iter(history.predecessors), "") if is_head else history.pull.head
-            for stored in history.last_verdicts:
-                yield EarlierBlocks(_beside(comment, stored), stored.records, is_head and history.has_verdict, commit)
-            if history.has_lost_block and not state:
-                yield EarlierBlocks((BlockRef(OVERFLOW),), 0, is_head)
-        if state:
-            lost = comment.unverified.standing if comment.unverified else ()
-            blocks = (
-                *map(BlockRef.overflow, state.overflow),
-                *(BlockRef.of(f, state.head) for f in lost if f.blocking),
-            )
-            yield EarlierBlocks(blocks, state.records, self._is_current(state), state.head)
+            same_commit = is_head and stored.base == short_hash(self._pull.base)
+            blocks = tuple(block for block in _beside(comment, stored) if block.id not in told)
+            told |= {block.id for block in blocks} - {OVERFLOW}
+            yield EarlierBlocks(blocks, stored.records, same_commit, history.pull.head)
+        if not state:
+            lost = (history for history in histories if history.has_lost_block)
+            yield from (EarlierBlocks((BlockRef(OVERFLOW),), 0, history.pull == self._pull) for history in lost)
+            return
+        unproven = comment.unverified.standing if comment.unverified else ()
+        named = (BlockRef.of(f, state.head) for f in unproven if f.blocking and f.id not in told)
+        blocks = (*map(BlockRef.overflow, state.overflow), *named)
+        yield EarlierBlocks(blocks, state.records, self._is_current(state), state.head)
 
     def _is_current(self, state: CommentState) -> bool:
         return (state.head, state.base) == (self._pull.head, self._pull.base)
+
+
+def _up_to_date(findings: Iterable[Finding], latest: Mapping[str, BlockRef]) -> Iterator[Finding]:
+    """The comment may be an old one that someone has put back, so statuses have the last word on a fix or a ruling."""
+    for finding in findings:
+        block = latest.get(finding.id)
+        if block and finding.fix and block.fix != block.ended_by(finding.fix).fix:
+            continue
+        if block and block.judged and finding.history and not finding.history.judged.startswith(block.judged):
+            yield replace(finding, history=replace(finding.history, judged=block.judged))
+        else:
+            yield finding
 
 
 def _seal(summary: Summary) -> str:
