@@ -1,0 +1,3 @@
+from tests.action.conftest import github, project
+
+__all__ = ["github", "project"]
