@@ -11,8 +11,7 @@ from reviewer.action.fix import propose_fix
 from reviewer.action.publishing import Publication
 from reviewer.action.restricted import NO_CONFIG_TOKEN, as_restricted, is_restricted
 from reviewer.action.run import Run
-from reviewer.action.settings import open_panel as open_panel
-from reviewer.action.settings import read_config, read_spec, reading_settings
+from reviewer.action.settings import open_panel, read_config, read_spec, reading_settings
 from reviewer.action.unreviewed import give_up, wait_for_draft, why_skipped
 from reviewer.config.source import UnreadableRepository
 from reviewer.errors import Exit
