@@ -155,7 +155,10 @@ class Check:
             is_apt = last.status.stored.advisory == verdict.is_advisory_green
             description = verdict.earlier.description if is_apt else ""
             if verdict.kind != "restated":
-                stored = last.status.stored  # so that it is the last word again, after this run's `pending`
+                # It is the last word again after this run's `pending`, but must not forget what has been fixed since.
+                stored = replace(
+                    last.status.stored, blocking=condense([*stored.blocking, *last.status.stored.blocking])
+                )
         stored = replace(
             stored,
             records=self.overrides.records,

@@ -232,6 +232,21 @@ def test_a_force_push_back_to_a_green_head_keeps_a_later_block(project):
     assert (project.pull_event("synchronize", extra={"before": before}).code, project.state) == (1, "failure")
 
 
+def test_an_old_pass_that_outlasts_an_outage_forgets_no_block_that_can_return(project):
+    project.open({"prices.py": "RATE = 21\n"})
+    green = project.head()
+    project.models_say(injection())
+    project.push({"orders.py": ORDERS})
+    before = project.head()
+    project.github.comments.clear()
+    project.github.repo.git("reset", "--hard", green)
+    project.github.move_head(1, green)
+    project.models_fail("server")
+    project.pull_event("synchronize", extra={"before": before})
+    project.models_say()
+    assert (project.state, project.push({"orders.py": ORDERS}).code) == ("success", 1)
+
+
 def test_a_milder_finding_with_a_held_id_neither_ends_the_block_nor_opens_it_to_appeal(project, blocked):
     project.github.comments.clear()
     project.models_say(injection(priority="P3"))

@@ -29,7 +29,7 @@ class Block:
     stands: bool = True
     evidence: list = field(default_factory=list)  # for each refutation that ended it: a line, and whether it was added
     appeal: list | None = None  # the lines that won it
-    may_linger: bool = False  # an old summary comment was put back, which may keep it for longer
+    may_linger: bool = False  # its end is no longer promised, as after an old comment was put back
     is_moot: bool = False  # its appeal was won, and the code that it quotes has gone since
 
 
@@ -139,6 +139,7 @@ class Model:
             return ENDS if is_covered and self._is_alone(block) and not self.has_lost_text else EITHER
         if block.is_moot:
             return EITHER
+        block.may_linger |= bool(block.appeal) and self.has_lost_text  # a repeat is then a new block
         if block.appeal and all(map(head.has, block.appeal)):
             return EITHER if self.has_lost_text else ENDS
         fate = self._on_evidence(block, head, setup, script, reported)
@@ -185,6 +186,6 @@ class Model:
             block.may_linger |= bool(block.evidence)  # the appeal has taken the place of a fix
         elif block.bug.file in head.diff:
             holds = [head.has(line) == was_added for line, was_added in block.evidence]
-            if block.stands or block.may_linger or not (all(holds) if holds else not head.has(block.bug.quote)):
+            if block.stands or block.appeal or not (all(holds) if holds else not head.has(block.bug.quote)):
                 block.evidence += refutations
         block.stands = stands

@@ -146,19 +146,19 @@ class Memory:
         if state and not any(history.has_verdict for history in histories):
             histories += self.statuses.back_from(state.head)
         verdicts = ((number, stored, history) for history in histories for number, stored in history.last_verdicts)
-        told: set[str] = set()  # of each block, the latest word counts
+        told: dict[str, BlockRef] = {}  # of each block, the latest word counts
         for _, stored, history in sorted(verdicts, key=lambda each: -each[0]):
             is_head = history.pull == self._pull
             same_commit = is_head and stored.base == short_hash(self._pull.base)
             blocks = tuple(block for block in _beside(comment, stored) if block.id not in told)
-            told |= {block.id for block in blocks} - {OVERFLOW}
+            told |= {block.id: block for block in blocks if block.id != OVERFLOW}
             yield EarlierBlocks(blocks, stored.records, same_commit, history.pull.head)
         if not state:
             lost = (history for history in histories if history.has_lost_block)
             yield from (EarlierBlocks((BlockRef(OVERFLOW),), 0, history.pull == self._pull) for history in lost)
             return
         unproven = comment.unverified.standing if comment.unverified else ()
-        named = (BlockRef.of(f, state.head) for f in unproven if f.blocking and f.id not in told)
+        named = (BlockRef.of(f, state.head) for f in unproven if f.blocking and (f.id not in told or told[f.id].fix))
         blocks = (*map(BlockRef.overflow, state.overflow), *named)
         yield EarlierBlocks(blocks, state.records, self._is_current(state), state.head)
 
@@ -167,10 +167,10 @@ class Memory:
 
 
 def _up_to_date(findings: Iterable[Finding], latest: Mapping[str, BlockRef]) -> Iterator[Finding]:
-    """The comment may be an old one that someone has put back, so statuses have the last word on a fix or a ruling."""
+    """The comment may be behind, or an old one put back, so the statuses have the last word on a fix or a ruling."""
     for finding in findings:
         block = latest.get(finding.id)
-        if block and finding.fix and block.fix != block.ended_by(finding.fix).fix:
+        if block and (finding.fix or finding.blocking) and block.fix != BlockRef.of(finding).fix:
             continue
         if block and block.judged and finding.history and not finding.history.judged.startswith(block.judged):
             yield replace(finding, history=replace(finding.history, judged=block.judged))
