@@ -81,6 +81,10 @@ class RunBudget:
             (budgeted_cost(model, typical_tokens(model, n)), _worst(model, n, n)) for n in sizes
         ]
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._earmarks
+
     def release(self, conversation: int) -> None:
         del self._earmarks[conversation]
 

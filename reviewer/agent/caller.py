@@ -37,9 +37,18 @@ class Caller:
         self._outages: dict[str, CallError] = {}
         self._broken: dict[str, CallError] = {}
 
+    def begin(self, ticket: int, model: Reviewer, size: int) -> None:
+        """A conversation that finds no other opens a stage, such as the rulings, with the time that is left."""
+        if self.budget.is_idle:
+            self.deadline.begin_stage()
+        self.budget.earmark(ticket, model, size)
+
     def fund_lookups(self, ticket: int, model: Reviewer, *sizes: int) -> Shortfall | None:
         """Finds the time and the money for calls of these sizes, or says which is lacking."""
-        if self.deadline.share_used(self._limiter(model).backlog_seconds()) >= LOOKUP_SHARE:
+        limiter = self._limiter(model)
+        wait = limiter.backlog_seconds()
+        can_answer = wait + len(sizes) * limiter.slowest_seconds < self.deadline.seconds_left()
+        if self.deadline.has_used(LOOKUP_SHARE, wait) or not can_answer:
             return "time"
         return None if self.budget.fund_lookups(ticket, model, *sizes) else "money"
 

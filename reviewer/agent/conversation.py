@@ -75,7 +75,7 @@ class _Conversation(Generic[T]):
     async def run(self) -> tuple[str, T]:
         """The answer, as it was written and as it was read."""
         question = self._question
-        self._caller.budget.earmark(self._ticket, self._model, size(question.lean_request()))
+        self._caller.begin(self._ticket, self._model, size(question.lean_request()))
         try:
             while True:
                 if question.needs_tools and min(self._bytes_left, room_in_window(self._model, self._request)) < 0:

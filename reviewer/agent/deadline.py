@@ -21,6 +21,7 @@ class Deadline:
     def __init__(self, minutes: float) -> None:
         self.interrupted = False
         self._minutes = minutes
+        self._stage_seconds = minutes * 60
         self._started = time.monotonic()
         self._waits: set[asyncio.Timeout] = set()
         self._may_cut_short = False
@@ -28,8 +29,12 @@ class Deadline:
     def seconds_left(self) -> float:
         return 0 if self.interrupted else self._ends - asyncio.get_running_loop().time()
 
-    def share_used(self, in_seconds: float) -> float:
-        return 1 - (self.seconds_left() - in_seconds) / (self._minutes * 60)
+    def begin_stage(self) -> None:
+        self._stage_seconds = self.seconds_left()
+
+    def has_used(self, share: float, in_seconds: float) -> bool:
+        """Whether by then that share is gone of the time that was left when this stage began."""
+        return self.seconds_left() - in_seconds <= self._stage_seconds * (1 - share)
 
     def is_over(self) -> bool:
         return self.seconds_left() <= 0

@@ -13,7 +13,7 @@ class RateLimiter:
         self._width = float(width)
         self._narrowed = -math.inf
         self._in_use = 0
-        self._slowest = 0.0
+        self.slowest_seconds = 0.0
         self._waiting: list[tuple[int, asyncio.Future[None]]] = []
 
     @contextlib.asynccontextmanager
@@ -38,11 +38,11 @@ class RateLimiter:
 
     def backlog_seconds(self) -> float:
         """How long the calls that wait will take, if each is as slow as the slowest so far."""
-        return math.ceil(len(self._waiting) / int(self._width)) * self._slowest
+        return math.ceil(len(self._waiting) / int(self._width)) * self.slowest_seconds
 
     def widen(self, since: float) -> None:
         """By one for each full round of calls that went well."""
-        self._slowest = max(self._slowest, asyncio.get_running_loop().time() - since)
+        self.slowest_seconds = max(self.slowest_seconds, asyncio.get_running_loop().time() - since)
         self._width = min(self._width + 1 / self._width, self._full_width)
 
     def _admit(self) -> None:

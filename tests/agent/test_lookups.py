@@ -5,7 +5,7 @@ import pytest
 from reviewer.agent.cache import ReplyCache
 from reviewer.agent.caller import ATTEMPTS
 from reviewer.providers.protocol import Tokens
-from tests.fakes.scripted import CONFIRMED, KEYS, ORDERS, Scripted, reply, said, snapshot_of
+from tests.fakes.scripted import CONFIRMED, HANG, KEYS, ORDERS, Scripted, by_name, reply, said, snapshot_of
 from tests.fakes.vendors import Use, default_answer
 
 ONE = "reviewers: [{provider: openai}]\n"
@@ -112,6 +112,12 @@ def test_lookups_leave_half_of_the_time():
     script = Scripted(greedy(Use("list_files", path=""), answer=reply(said())), seconds=11)
     report = review(script, ONE + "budget: {max_minutes: 1}")
     assert (report.outcome, report.gate.gaps, len(script.reviews), len(script.rulings)) == ("blocked", (), 4, 1)
+
+
+def test_a_vendor_that_hangs_does_not_cost_the_validator_its_lookups():
+    script = Scripted(by_name(claude=reply(said()), gpt=HANG))
+    script.review()
+    assert [asked.may_look_up for asked in script.rulings] == [True]
 
 
 def test_a_reply_is_reused_only_while_its_lookups_return_the_same(tmp_path):
