@@ -60,7 +60,8 @@ def _lacks_history(finding: Finding) -> bool:
 
 def _remembered(stored: Finding, prior: Prior, code: ReviewedCode) -> Finding:
     """It keeps its history only if it must still be answered: it blocked, was fixed, or was refuted on appeal."""
-    finding = follow(stored, code, prior.commit if stored.blocking or stored.history else "")
+    heads = (prior.commit, *(earlier.commit for earlier in prior.blocks))
+    finding = follow(stored, code, heads if stored.blocking or stored.history else ())  # only a block is worth a fetch
     if _lacks_history(finding):  # release 0.1.0 kept none
         is_last = stored in prior.findings
         is_same = code.digests.get(finding.path) == finding.file_digest

@@ -9,7 +9,7 @@ from reviewer.terms import STATIC
 from reviewer.verdict.code_text import PRESENT, condition_of, file_of, moved_to, path_hash
 from reviewer.verdict.ending import after_recheck, end_of
 from reviewer.verdict.overrides import Dismissal
-from reviewer.verdict.prior import ANY_FILE, BlockRef, EarlierBlocks, Prior, finding_hash
+from reviewer.verdict.prior import ANY_FILE, BlockRef, EarlierBlocks, Prior
 from reviewer.verdict.reviewed_code import ReviewedCode
 from reviewer.verdict.this_review import ThisReview
 
@@ -47,8 +47,7 @@ def _answered(earlier: EarlierBlocks, findings: Sequence[Finding], dismissals: S
     ids |= {f.id for f in findings if f.history and f.won_appeal and f.status == "refuted"}
     # Findings can block only in company, so after a push or an override the gate weighs anew those that it has in full.
     if not earlier.same_commit or any(block.id in ids and not block.fix for block in earlier.blocks):
-        hashes = {block.finding_hash for block in earlier.blocks if earlier.same_commit}
-        ids |= {f.id for f in findings if f.status == "standing" and (f.history or finding_hash(f) in hashes)}
+        ids |= {f.id for f in findings if f.status == "standing" and f.history}
     return ids | {f.id for f in findings if f.blocking or f.fix}
 
 

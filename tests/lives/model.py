@@ -27,6 +27,7 @@ class Block:
     upheld: dict | None  # the last diff on which a model upheld it
     asked: list  # every diff on which one may have
     stands: bool = True
+    has_ended: bool = False  # at some time, so that a milder report may have become a finding of its own
     evidence: list = field(default_factory=list)  # for each refutation that ended it: a line, and whether it was added
     appeal: list | None = None  # the lines that won it
     may_linger: bool = False  # its end is no longer promised, as after an old comment was put back
@@ -96,7 +97,8 @@ class Model:
 
     def _end_override(self, bug, head, setup, seen):
         for name, block in self.blocks.items():
-            assert block.bug == bug or block.stands == (name in seen.blocking), f"{name} was not what was set aside"
+            fate = EITHER if block.bug == bug or (block.may_linger and not block.stands) else {block.stands}
+            assert (name in seen.blocking) in fate, f"{name} was not what was set aside"
             block.stands = name in seen.blocking
         assert not seen.is_green or self.read.files >= set(head.diff.values()) or self.has_lost_text, (
             "green, and unread"
@@ -128,7 +130,7 @@ class Model:
 
     def _is_repeated(self, block, reported):
         """For certain. Without a block's text, a repeat cannot be told from another finding."""
-        return reported and not self.has_lost_text and self._is_alone(block)
+        return reported and not self.has_lost_text and self._is_alone(block) and not block.has_ended
 
     def _fate(self, block, head, setup, script, reported):
         """Whether it may block after this review."""
@@ -187,5 +189,5 @@ class Model:
         elif block.bug.file in head.diff:
             holds = [head.has(line) == was_added for line, was_added in block.evidence]
             if block.stands or block.appeal or not (all(holds) if holds else not head.has(block.bug.quote)):
-                block.evidence += refutations
-        block.stands = stands
+                block.evidence = block.evidence + refutations if setup.validator or any(holds) else []
+        block.stands, block.has_ended = stands, block.has_ended or not stands

@@ -20,6 +20,6 @@ def test_lives_through_the_action(project, seed):
     Life(seed, ThroughAction(project)).play()
 
 
-@pytest.mark.parametrize("seed", [10302, 38175, 38981, 200693, 301341])
+@pytest.mark.parametrize("seed", [10302, 38175, 38981, 56610, 107668, 123960, 200693, 301341])
 def test_rare_lives_that_once_went_wrong(seed):
     Life(seed, ThroughSettle()).play(events=14)

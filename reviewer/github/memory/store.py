@@ -14,6 +14,7 @@ from reviewer.github.pull import PullRequest
 from reviewer.github.threads import DISMISS_COMMAND
 from reviewer.report.markdown import render_markdown
 from reviewer.report.model import Report
+from reviewer.verdict.code_text import file_of
 from reviewer.verdict.prior import OVERFLOW, BlockRef, EarlierBlocks, Prior, Readings
 from reviewer.verdict.settle import Verdict
 
@@ -167,15 +168,20 @@ class Memory:
 
 
 def _up_to_date(findings: Iterable[Finding], latest: Mapping[str, BlockRef]) -> Iterator[Finding]:
-    """The comment may be behind, or an old one put back, so the statuses have the last word on a fix or a ruling."""
+    """The comment may be behind, or an old one put back, so the statuses have the last word on a block."""
     for finding in findings:
         block = latest.get(finding.id)
-        if block and (finding.fix or finding.blocking) and block.fix != BlockRef.of(finding).fix:
+        if block and (finding.fix or finding.blocking) and _contradicts(block, BlockRef.of(finding)):
             continue
         if block and block.judged and finding.history and not finding.history.judged.startswith(block.judged):
             yield replace(finding, history=replace(finding.history, judged=block.judged))
         else:
             yield finding
+
+
+def _contradicts(latest: BlockRef, told: BlockRef) -> bool:
+    has_moved = bool(latest.code and told.code) and file_of(latest.code) != file_of(told.code)
+    return has_moved or latest.fix != told.fix
 
 
 def _seal(summary: Summary) -> str:
