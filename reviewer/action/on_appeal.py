@@ -32,7 +32,7 @@ MAX_QUOTE = 2_000
 
 
 @dataclass(frozen=True)
-class HeardAppeal:
+class DecidedAppeal:
     appeal: AppealRef  # with its outcome
     argument: str
     rulings: tuple[Ruling, ...]
@@ -51,16 +51,16 @@ def on_appeal(run: Run, task: AppealCommand) -> Exit:
         config, _ = read_config(run, fetched.snapshot)
         _require_right(run, check, config)
         report, finding = _find(check.read(), config, task.finding)
-        heard = _hear(run, check, config, fetched.snapshot, finding, argument)
-        appeal = heard.appeal
+        decided = _put_to_panel(run, check, config, fetched.snapshot, finding, argument)
+        appeal = decided.appeal
         if appeal.state == "void":
             _record(check, appeal)
             news = "Not every model could rule, so the appeal is not used up. Try again later."
         else:
             news = f"The appeal against `{finding.id}` by {appeal.who} was {appeal.state}. "
-            news += _conclude(run, check, report, heard)
+            news += _conclude(run, check, report, decided)
     endings = {finding.id: f"Refuted on an appeal by {appeal.who}."} if appeal.state == "won" else {}
-    announce_end(run, check, endings, news, *map(_ruling, heard.rulings))
+    announce_end(run, check, endings, news, *map(_ruling, decided.rulings))
     return Exit.INCOMPLETE if appeal.state == "void" else Exit.OK
 
 
@@ -85,7 +85,9 @@ def _find(check: Check, config: Config, name: str) -> tuple[Report, Finding]:
     return report, finding
 
 
-def _hear(run: Run, check: Check, config: Config, snapshot: Snapshot, finding: Finding, argument: str) -> HeardAppeal:
+def _put_to_panel(
+    run: Run, check: Check, config: Config, snapshot: Snapshot, finding: Finding, argument: str
+) -> DecidedAppeal:
     with open_panel(run, config) as panel:
         if not panel.reviewers:
             raise Refused("This run has no model's key. Comment `/review appeal ID ARGUMENT` in the conversation.")
@@ -99,7 +101,7 @@ def _hear(run: Run, check: Check, config: Config, snapshot: Snapshot, finding: F
             _record(check, appeal._replace(state="void"))
             raise
     appeal = appeals.decided(appeal, evidence, code.flagged(finding))
-    return HeardAppeal(appeal, run.runner.redact(argument), tuple(evidence), code, panel.usage().cost_usd or 0.0)
+    return DecidedAppeal(appeal, run.runner.redact(argument), tuple(evidence), code, panel.usage().cost_usd or 0.0)
 
 
 def _open(check: Check, appeal: AppealRef) -> None:
@@ -108,7 +110,7 @@ def _open(check: Check, appeal: AppealRef) -> None:
     check.require_permission()
     log = check.statuses
     if not (log.is_available and log.kept and appeal in log.kept.appeals):
-        raise Refused("GitHub did not keep the appeal in the status, so it cannot be recorded and was not heard.")
+        raise Refused("GitHub did not keep the appeal in the status, so it cannot be recorded, and no model was asked.")
     others = (each for number, each in log.head.appeals if each.id == appeal.id and number < min(log.own, default=0))
     if (last := next(others, None)) and last.state != "void":
         raise Refused(f"`{appeal.id}` is being appealed already, by {last.who}.")
@@ -119,19 +121,19 @@ def _record(check: Check, appeal: AppealRef) -> None:
     check.announce(RESTATED)
 
 
-def _conclude(run: Run, check: Check, report: Report, heard: HeardAppeal) -> str:
+def _conclude(run: Run, check: Check, report: Report, decided: DecidedAppeal) -> str:
     """Settles the saved review with the outcome, unless that review is no longer the last word."""
-    appeal, pull = heard.appeal, get_pull(run.client, check.pull.number)
+    appeal, pull = decided.appeal, get_pull(run.client, check.pull.number)
     check.appeal = appeal
     check.read_statuses()
     prior, has_moved = check.prior(whole=False), (pull.head, pull.base) != (check.pull.head, check.pull.base)
     if has_moved or prior.is_running or prior.verdict is None or prior.verdict.is_concurrent:
         _record(Check(run, pull, check.pull.head).read().read_gate(), appeal)
         return "Another review began meanwhile. If it has not taken this in, comment `/review`."
-    by = Waiver(who=appeal.who, reason=heard.argument, at=timestamp(current_time()))
-    outcome = Appeal(by=by, won=appeal.state == "won", rulings=heard.rulings)
+    by = Waiver(who=appeal.who, reason=decided.argument, at=timestamp(current_time()))
+    outcome = Appeal(by=by, won=appeal.state == "won", rulings=decided.rulings)
     findings = tuple(replace(each, appeal=outcome) if each.id == appeal.id else each for each in report.findings)
-    report = settle_again(run, check, replace(report, findings=findings), heard.code, heard.cost_usd)
+    report = settle_again(run, check, replace(report, findings=findings), decided.code, decided.cost_usd)
     return f"The outcome is now: {headline(report).lower()}."
 
 
