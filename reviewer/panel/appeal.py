@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import replace
+from functools import cache
 
 from reviewer.chairman.findings import Finding, Ruling
 from reviewer.panel.asking import Asker
@@ -15,6 +16,7 @@ MAX_FILES = 200  # in which a quote is sought
 async def rule_on_appeal(finding: Finding, argument: str, code: ReviewedCode, asker: Asker) -> dict[Ruling, str | None]:
     """Each model's ruling, and for a refutation a digest of the code that it quotes."""
 
+    @cache
     def evidence(quote: str) -> str | None:
         if found := code.standing(quote, finding, code.old_paths):
             return found

@@ -44,7 +44,7 @@ class FindingContext:
         """What its reviewers looked up in this run, each thing once and the most relevant first."""
         sources = () if finding.recurrence == "unrepeated" else finding.sources
         outputs = {out for s in sources for out in self.looked_up[s.reviewer, s.chunk] if not out.is_error}
-        return sorted(outputs, key=lambda output: (-_relevance(finding, output.text), output.text, output.label))
+        return sorted(outputs, key=lambda output: (-relevance(finding, output.text), output.text, output.label))
 
     def _parts(self, file: FileChange) -> list[Piece]:
         if file.path not in self._pieces:
@@ -69,7 +69,7 @@ class FindingContext:
 
 def _most_relevant(finding: Finding, offered: Iterable[T], room: int) -> tuple[T, ...]:
     by_text = {each.text: each for each in offered}
-    ranked = sorted(by_text, key=lambda text: -_relevance(finding, text))
+    ranked = sorted(by_text, key=lambda text: -relevance(finding, text))
     return tuple(by_text[text] for text in fitting(ranked, room, lambda text: len(text.encode())))
 
 
@@ -77,5 +77,5 @@ def _overlap(one: Excerpt, other: Excerpt) -> bool:
     return one.path == other.path and -len(one.lines) < one.start - other.start < len(other.lines)
 
 
-def _relevance(finding: Finding, text: str) -> int:
+def relevance(finding: Finding, text: str) -> int:
     return sum(word in text for word in set(re.findall(r"\w{4,}", f"{finding.quote} {finding.description}")))

@@ -1,11 +1,11 @@
 """Asks whether a push has fixed what an earlier review blocked."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 
 from reviewer.chairman.findings import Finding, Ruling
 from reviewer.panel.asking import Asker
+from reviewer.panel.evidence import relevance
 from reviewer.panel.validator import rule_on, validators
 from reviewer.plan.listing import pieces
 from reviewer.plan.prompts import MAX_RULING_BYTES
@@ -40,14 +40,13 @@ async def _recheck(block: Finding, review: ThisReview, asker: Asker) -> tuple[Ru
 def _changed_since(block: Finding, since: str, review: ThisReview) -> str:
     """The nearest first, since there may be room for only some of it: after a rebase it holds the base's work too."""
     files = review.code.edits_since(since).files
-    words = set(re.findall(r"\w{4,}", f"{block.quote} {block.description}"))
     offered = (piece for file in files for piece in pieces(file, PIECE_BYTES))
     ranked = sorted(
         offered,
         key=lambda piece: (
             piece.file.path not in review.code.digests,
             piece.file.path != block.path,
-            -sum(word in piece.text for word in words),
+            -relevance(block, piece.text),
         ),
     )
     return "".join(piece.text for piece in ranked)[: 2 * MAX_RULING_BYTES] or "No code has changed."

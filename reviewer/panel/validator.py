@@ -14,8 +14,7 @@ from reviewer.plan.fence import fence
 from reviewer.plan.model import Chunk, Excerpt
 from reviewer.providers.protocol import OUTAGES, CallError
 from reviewer.verdict.gate import gravity
-
-SHORTEST_QUOTE = 4  # characters that are not white space; `}` stands in any code
+from reviewer.verdict.reviewed_code import SHORTEST_EVIDENCE
 
 
 async def validate(findings: Sequence[Finding], asker: Asker) -> dict[str, Ruling]:
@@ -79,7 +78,7 @@ def distinct_models(reviewers: Iterable[Reviewer]) -> list[Reviewer]:
 def quotes(quote: str, texts: Iterable[str]) -> bool:
     """Whether one of the texts holds the quote, white space aside."""
     code = [squeeze(text) for text in texts]
-    return any(len(text) >= SHORTEST_QUOTE and text in shown for text in spellings(quote) for shown in code)
+    return any(len(text) >= SHORTEST_EVIDENCE and text in shown for text in spellings(quote) for shown in code)
 
 
 def _code_after(chunk: Chunk, excerpts: Iterable[Excerpt]) -> list[str]:
